@@ -1,0 +1,19 @@
+"""Finds code that reads one variable where another was meant. docs/api.md describes these names."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from varmisuse.errors import VarmisuseError
+
+if TYPE_CHECKING:
+    from varmisuse.scan.api import Finding, Problem, Report, scan_paths, scan_text
+
+__all__ = ["Finding", "Problem", "Report", "VarmisuseError", "scan_paths", "scan_text"]
+__version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> object:
+    # Loaded on first use, so that `varmisuse --help` imports no parser.
+    if name in __all__:
+        return getattr(import_module("varmisuse.scan.api"), name)
+    raise AttributeError(f"module 'varmisuse' has no attribute {name!r}")

@@ -1,0 +1,102 @@
+"""Real fixes: commits that changed a function only by reading one variable in place of another."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import numpy as np
+
+from varmisuse.corpus.history import Edit, Swap, small_edits, swaps
+from varmisuse.corpus.objects import blob_reader
+from varmisuse.corpus.sources import Source, own_language, read_rows
+from varmisuse.syntax.languages import language_by_name
+from varmisuse.syntax.parse import Parsed, parse
+from varmisuse.syntax.source import UndecodableError, decode, is_machine_made
+from varmisuse.syntax.units import PlacedUnit, Use
+
+
+@dataclass(frozen=True)
+class Fix:
+    """One bug. `commit` holds it; `line` and `column` count from 1, in characters."""
+
+    repo: str
+    commit: str
+    fix_commit: str
+    path: str
+    line: int
+    column: int
+    wrong: str
+    right: str
+
+
+def read_fixes(path: Path) -> list[Fix]:
+    """Read what `corpus mine` wrote."""
+    keys = [field.name for field in fields(Fix)]
+    return [Fix(*(row[key] for key in keys)) for row in read_rows(path, *keys)]
+
+
+def mine(source: Source, family: str) -> list[Fix]:
+    """Return the fixes in a repository's whole history."""
+    with source.fetched(history=True) as clone:
+        return confirm(source.name, clone, small_edits(clone, lambda path: own_language(path, family)))
+
+
+def confirm(repo: str, clone: Path, edits: Iterable[Edit]) -> list[Fix]:
+    """Keep the edits in which the front end sees a fix. Rebased copies count once, and reverted ones not at all."""
+    found: dict[tuple[bytes, str, str], Fix | None] = {}
+    with blob_reader(clone) as read:
+        for edit in edits:
+            before = read(edit.before)
+            for swap in swaps(before, read(edit.after)):
+                line = before.splitlines()[swap.line - 1]
+                around = line[: swap.byte_column].strip() + b"\0" + line[swap.byte_column + len(swap.wrong) :].strip()
+                key = (around, swap.wrong, swap.right)
+                if key not in found:
+                    found[key] = _as_fix(repo, edit, swap, before)
+    return [fix for (around, wrong, right), fix in found.items() if fix and not found.get((around, right, wrong))]
+
+
+def buggy_units(clone: Path, fixes: Iterable[Fix]) -> Iterator[tuple[Fix, Parsed, PlacedUnit, int]]:
+    """Yield each fix with its buggy file, unit and node, passing over those that the clone lacks."""
+    with blob_reader(clone) as read:
+        for fix in fixes:
+            parsed = _parse(fix.path, read(f"{fix.commit}:{fix.path}"))
+            if parsed and (place := _read_at(parsed, fix.line, lambda text: len(text[: fix.column - 1].encode()))):
+                yield fix, parsed, *place
+
+
+def _parse(path: str, data: bytes) -> Parsed | None:
+    with suppress(UndecodableError):
+        if data and (language := language_by_name(path)) and not is_machine_made(text := decode(data, language)):
+            return parse(text, language, thorough=False)
+    return None
+
+
+def _read_at(parsed: Parsed, line: int, byte_column: Callable[[str], int]) -> tuple[PlacedUnit, int] | None:
+    offset = parsed.line_start(line) + byte_column(parsed.line(line))
+    for unit in parsed.units:
+        if unit.span[0] <= offset < unit.span[1]:
+            for node in np.flatnonzero((unit.offsets == offset) & (unit.nodes["use"] == Use.READ)):
+                return unit, int(node)
+    return None
+
+
+def _as_fix(repo: str, edit: Edit, swap: Swap, before: bytes) -> Fix | None:
+    if any(abs(line - swap.line) < 4 for line in swap.other_lines):
+        return None
+    parsed = _parse(edit.path, before)
+    place = parsed and _read_at(parsed, swap.line, lambda _: swap.byte_column)
+    if not parsed or not place:
+        return None
+    unit, node = place
+    first, last = (parsed.position(int(offset))[0] for offset in (unit.offsets[1], unit.offsets[-1]))
+    visible = unit.variables["name"][unit.visible[unit.nodes["scope"][node]]]
+    offset = int(unit.offsets[node])
+    if (
+        any(first <= line <= last for line in swap.other_lines)
+        or offset in parsed.shorthands
+        or swap.right not in (parsed.strings[name] for name in visible)
+    ):
+        return None
+    return Fix(repo, edit.parent, edit.commit, edit.path, *parsed.position(offset), swap.wrong, swap.right)

@@ -1,0 +1,82 @@
+"""The model folder's format. Reading its description imports nothing heavy, so a cached scan stays quick."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from zlib import crc32
+
+from varmisuse.errors import VarmisuseError
+from varmisuse.inference.architecture import Architecture
+
+MODEL_VERSION = 1
+DESCRIPTION, GRAPH, WEIGHTS = "model.json", "graph.onnx", "weights.npz"
+VOCABULARY, RANKER, CARD = "vocabulary.json", "ranker.npz", "README.md"
+# Warnings per 100,000 lines of mature code.
+LEVELS = {"high": 5, "medium": 25, "low": 100}
+
+
+class ModelError(VarmisuseError):
+    """A model folder cannot be used."""
+
+    def __init__(self, folder: Path, reason: object) -> None:
+        super().__init__(folder, " ".join(str(reason).split())[:300])
+
+    def __str__(self) -> str:
+        return "cannot use the model in {}: {}".format(*self.args)
+
+
+@dataclass(frozen=True)
+class Description:
+    """What `model.json` holds."""
+
+    language: str
+    architecture: Architecture
+    thresholds: Mapping[str, float]  # the confidence at which each level starts
+    confidence_offset: float = 0.0  # subtracted from the ranker's logit
+    no_bug_offset: float = 0.0  # added to the no-bug logit
+    checksums: Mapping[str, int] = field(default_factory=dict)  # CRC-32 of the other files, except the card
+
+    def to_json(self) -> str:
+        """Return the file's text."""
+        return json.dumps({"version": MODEL_VERSION, **asdict(self)}, indent=2) + "\n"
+
+
+def bundled(family: str) -> Path:
+    """Return the folder of a bundled model: inside the package once installed, beside it in a checkout."""
+    package = Path(__file__).resolve().parents[1]
+    return (package if (package / "models").is_dir() else package.parent) / "models" / family
+
+
+def read_description(folder: Path) -> Description:
+    """Read `model.json`."""
+    try:
+        values = json.loads((folder / DESCRIPTION).read_bytes())
+        if (version := values.pop("version")) != MODEL_VERSION:
+            raise ModelError(folder, f"its format is version {version}, not {MODEL_VERSION}; upgrade varmisuse")
+        description = Description(**values | {"architecture": Architecture(**values["architecture"])})
+        numbers = [description.confidence_offset, description.no_bug_offset]
+        if not all(map(math.isfinite, numbers + [description.thresholds[level] for level in LEVELS])):
+            raise ValueError("a threshold is not a number")
+        if not description.checksums.keys() >= {GRAPH, WEIGHTS, VOCABULARY}:
+            raise ValueError("a checksum is missing")
+    except OSError as error:
+        raise ModelError(folder, f"{DESCRIPTION}: {error.strerror}") from error
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise ModelError(folder, f"{DESCRIPTION} is damaged ({error!r})") from error
+    return description
+
+
+def read_parts(folder: Path, description: Description) -> dict[str, bytes]:
+    """Read the files that the description vouches for."""
+    parts = {}
+    for name in (GRAPH, WEIGHTS, VOCABULARY, RANKER):
+        if name in description.checksums:
+            try:
+                parts[name] = (folder / name).read_bytes()
+            except OSError as error:
+                raise ModelError(folder, f"{name}: {error.strerror}") from error
+            if crc32(parts[name]) != description.checksums[name]:
+                raise ModelError(folder, f"{name} is damaged")
+    return parts

@@ -1,0 +1,1 @@
+"""The torch modules. Shapes are named N nodes, O occurrences, S slots and P pairs, as in `inference.batch`."""

@@ -1,0 +1,48 @@
+"""Building blocks that export as plain ONNX operators."""
+
+import torch
+from torch import Tensor, nn
+
+Inputs = dict[str, Tensor]
+_SHUT = -1e4
+
+
+def rows(table: Tensor, index: Tensor) -> Tensor:
+    """Return `table[index]`, with a faster backward pass than indexing has."""
+    if index.dim() == 1:
+        return table.index_select(0, index)
+    return table.index_select(0, index.flatten()).reshape(-1, index.shape[1], table.shape[1])
+
+
+def rows_or_zero(table: Tensor, index: Tensor) -> Tensor:
+    """The same, where an index one past the end gives zeros."""
+    return rows(torch.cat([table, torch.zeros_like(table[:1])]), index)
+
+
+class LaneLSTM(nn.Module):
+    """One fused LSTM call over sequences that are packed as in `inference.lanes`.
+
+    An extra input channel is 1 on empty steps. Its fixed weights shut every gate, so the next sequence in the lane
+    starts from a zero state, as if it were alone.
+    """
+
+    shut: Tensor
+
+    def __init__(self, inputs: int, size: int) -> None:
+        super().__init__()
+        self.input_weight = nn.Parameter(torch.randn(4 * size, inputs) * 0.7 * inputs**-0.5)
+        self.state_weight = nn.Parameter(torch.randn(4 * size, size) * 0.7 * size**-0.5)
+        self.bias = nn.Parameter(torch.zeros(4 * size))
+        with torch.no_grad():
+            self.bias[size : 2 * size] = torch.linspace(0, 3, size)  # forget gates, from short memories to long
+        self.register_buffer("shut", torch.full((4 * size, 1), _SHUT), persistent=False)
+
+    def forward(self, items: Tensor, lanes: Tensor, steps: Tensor) -> Tensor:
+        """Map [items, inputs] to [items, size]."""
+        size = self.state_weight.shape[1]
+        empty = torch.cat([torch.zeros_like(items[:1]), torch.ones_like(items[:1, :1])], 1)
+        packed = rows(torch.cat([torch.cat([items, torch.zeros_like(items[:, :1])], 1), empty]), lanes)
+        weights = [torch.cat([self.input_weight, self.shut], 1), self.state_weight, self.bias, self.bias * 0]
+        start = packed.new_zeros((1, lanes.shape[1], size))
+        states = torch.lstm(packed, (start, start), weights, True, 1, 0.0, self.training, False, False)[0]
+        return rows(states.reshape(-1, size), steps)

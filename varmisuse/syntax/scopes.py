@@ -1,0 +1,65 @@
+"""Lexical scopes. Names are indices into the file's table of strings."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from varmisuse.syntax.table import Mode, Opens
+
+
+@dataclass(eq=False, slots=True)
+class Variable:
+    """One binding of a name."""
+
+    name: int
+    mode: Mode
+    scope: Scope
+    node: int  # its first declaration
+    occurrences: int = 0
+
+
+class Scope:
+    """The names declared in one stretch of code."""
+
+    __slots__ = ("declared", "function", "is_class", "module", "names", "opens", "parent", "redirected")
+
+    def __init__(self, opens: Opens, parent: Scope | None = None) -> None:
+        self.opens = opens
+        self.parent = parent
+        self.is_class = opens is Opens.CLASS
+        self.module: Scope = parent.module if parent else self
+        self.function: Scope = parent.function if parent and opens is Opens.BLOCK else self
+        self.names: dict[int, Variable] = {}
+        self.declared: list[Variable] = []  # in source order
+        self.redirected: dict[int, Mode] = {}  # by `global` and `nonlocal`
+
+    def bind(self, name: int, mode: Mode, node: int) -> None:
+        """Record an occurrence of `name` that is not a read."""
+        if mode is Mode.ASSIGN:
+            return
+        if mode is Mode.GLOBAL or mode is Mode.NONLOCAL:
+            self.redirected[name] = mode
+            return
+        scope = self.function if mode is Mode.HOISTED else self
+        if name not in scope.names and (name not in scope.redirected or not scope.parent):
+            scope.names[name] = variable = Variable(name, mode, scope, node)
+            scope.declared.append(variable)
+
+    def resolve(self, name: int) -> Variable | None:
+        """Return the variable that `name` means here, or None for a name that the file does not declare."""
+        scope: Scope | None = self
+        while scope:
+            if scope is self or not scope.is_class:
+                if name in scope.names:
+                    return scope.names[name]
+                if scope.redirected and scope.redirected.get(name) is Mode.GLOBAL:
+                    return scope.module.names.get(name)
+            scope = scope.parent
+        return None
+
+    def effective(self) -> Scope:
+        """Return the nearest scope that resolves every name as this one does."""
+        scope = self
+        while scope.opens is Opens.BLOCK and not scope.names and scope.parent and not scope.parent.is_class:
+            scope = scope.parent
+        return scope

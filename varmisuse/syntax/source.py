@@ -1,0 +1,57 @@
+"""Telling code that people wrote from everything else that bears its suffix."""
+
+import codecs
+import re
+
+from varmisuse.errors import VarmisuseError
+from varmisuse.syntax.table import Language
+
+_TEXT = bytes(range(32, 127)) + b"\t\n\r\f"
+_UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_XML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:\?xml|!DOCTYPE TS|TS\s+(?:version|language)=)")
+_GENERATED = re.compile(
+    r"""^[ \t]*(?:\#|//|/?\*)(?:
+        .*@generated\b
+      | .*\b(?:auto-?)?generated\b.*\bdo\ not\ (?:edit|modify)
+      | [^\w\n]*(?:this\ (?:file|code)\ (?:is|was|has\ been)\ )?(?:auto(?:matically)?[-\ ]?)?generated\ (?:by|file)\b
+    )""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+_SQUEEZED = re.compile(r"\)\{\w|\w=>\w|[;}](?:var|let|const|return|function|if)\b")
+
+
+class UndecodableError(VarmisuseError):
+    """A source file is not in the encoding that its language requires."""
+
+
+def is_source(data: bytes) -> bool:
+    """Rule out binary files and XML, such as video and Qt translations named `.ts`."""
+    head = data[:8192]
+    if b"\0" in head and not head.startswith(_UTF16):
+        rest = head.replace(b"\0", b"")
+        return 4 * len(rest.translate(None, _TEXT)) < len(rest)
+    return not _XML.match(head)
+
+
+def decode(data: bytes, language: Language) -> str:
+    """Return a file's text, with `\\n` line ends and no byte-order mark."""
+    if data.startswith(_UTF16) or b"\0" in data[:2]:
+        raise UndecodableError("it is saved as UTF-16 or UTF-32; save it as UTF-8")
+    try:
+        return language.decode(data)
+    except UnicodeDecodeError as error:
+        line = len(error.object[: error.start + 1].splitlines())
+        raise UndecodableError(f"line {line} is not valid {error.encoding.upper()}; save it as UTF-8") from error
+    except (SyntaxError, LookupError, UnicodeError) as error:
+        raise UndecodableError(f"{error}; save it as UTF-8") from error
+
+
+def is_machine_made(text: str) -> bool:
+    """Return whether the header says that the file is generated, or nearly all of it is minified code."""
+    if _GENERATED.search("\n".join(line[:300] for line in text[:2000].split("\n")[:10])):
+        return True
+    squeezed = sum(
+        len(line) for line in text.split("\n") if len(line) > 400 and len(_SQUEEZED.findall(line)) * 300 > len(line)
+    )
+    # Code with a minified library pasted in still has lines of its own.
+    return squeezed > 0 and len(text) - squeezed < min(len(text) // 4, 2000) + len(text) // 20

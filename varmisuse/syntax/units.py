@@ -1,0 +1,73 @@
+"""The encoded form that networks read. Changing it invalidates every model and corpus."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+ENCODING_VERSION = 1
+
+
+class Use(IntEnum):
+    """What a node does with its variable."""
+
+    NONE = 0
+    READ = 1
+    WRITE = 2
+    MENTION = 3  # an attribute, key, keyword or string that is spelled like the variable
+
+
+class Origin(IntEnum):
+    """How a variable was first declared."""
+
+    LOCAL = 0
+    PARAMETER = 1
+    DEFINITION = 2
+
+
+# The fields of 32 bits are indices into a table of strings, so a vocabulary can be chosen after encoding.
+NODE = np.dtype(
+    [
+        ("type", "<i4"),
+        ("role", "<i4"),  # in its parent
+        ("name", "<i4"),  # the whole value: an identifier, an attribute, or a literal's first words
+        ("hint", "<i4"),  # on an argument, the callee's parameter; on the root, the class
+        ("parent", "<i2"),
+        ("end", "<i2"),  # one past its last descendant
+        ("statement", "<i2"),
+        ("depth", "<i2"),
+        ("variable", "<i2"),  # -1 for none
+        ("scope", "<i2"),  # for a read, its row of `Unit.visible`
+        ("use", "u1"),
+        ("ordinal", "u1"),  # among the siblings with its role
+    ]
+)
+VARIABLE = np.dtype(
+    [
+        ("name", "<i4"),
+        ("origin", "u1"),
+        ("captured", "u1"),  # declared outside the unit
+        ("near", "u1"),  # a candidate even where the unit does not mention it
+        ("elsewhere", "u1"),  # occurrences outside the unit
+    ]
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    """A function with its nested functions, or module-level code, flattened depth first."""
+
+    nodes: NDArray[np.void]  # NODE
+    variables: NDArray[np.void]  # VARIABLE, in order of declaration
+    visible: NDArray[np.bool_]  # [scope, variable]: whether the variable's name resolves to it there
+
+
+@dataclass(frozen=True, slots=True)
+class PlacedUnit(Unit):
+    """A unit, and where its parts stand in the file. Offsets count bytes of the UTF-8 text."""
+
+    offsets: NDArray[np.int32]  # per node
+    declarations: list[int]  # per variable
+    title: str  # `Class.function`; empty at module level
+    span: tuple[int, int]  # of the whole function

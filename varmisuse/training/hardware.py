@@ -1,0 +1,63 @@
+"""The device, the precision, and the other processes of a `torchrun` job."""
+
+import ctypes
+import os
+import platform
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import distributed, nn
+
+_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_MAX = -1, -2, -4
+
+
+@dataclass(frozen=True)
+class Hardware:
+    """Where this process trains."""
+
+    device: torch.device
+    bfloat16: bool
+    rank: int
+    processes: int
+
+    def autocast(self) -> AbstractContextManager[Any]:
+        """Compute in bfloat16 where the processor has it."""
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16)
+
+    def shared(self, network: nn.Module) -> nn.Module:
+        """Return the network, averaging its gradients with the other processes'."""
+        return nn.parallel.DistributedDataParallel(network) if self.processes > 1 else network
+
+    def total(self, *values: float) -> list[float]:
+        """Sum numbers over all processes."""
+        tensor = torch.tensor(values, dtype=torch.float64, device=self.device)
+        if self.processes > 1:
+            distributed.all_reduce(tensor)
+        return list(tensor.tolist())
+
+
+def set_up() -> Hardware:
+    """Pick CUDA if there is one, and join the job that `torchrun` started, if any."""
+    if torch.cuda.is_available():
+        device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", "0")))
+        torch.cuda.set_device(device)
+        bfloat16 = torch.cuda.is_bf16_supported()
+    else:
+        device = torch.device("cpu")
+        bfloat16 = torch.cpu._is_avx512_bf16_supported()
+        torch.set_flush_denormal(True)
+        _keep_freed_memory()
+    processes = int(os.environ.get("WORLD_SIZE", "1"))
+    if processes > 1 and not distributed.is_initialized():
+        distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    return Hardware(device, bfloat16, int(os.environ.get("RANK", "0")), processes)
+
+
+def _keep_freed_memory() -> None:
+    """glibc returns large tensors to the system at every step, and faulting them in again costs a quarter of it."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        for option, value in ((_M_MMAP_MAX, 0), (_M_TRIM_THRESHOLD, 2**31 - 1), (_M_TOP_PAD, 2**27)):
+            mallopt(option, value)
