@@ -21,3 +21,8 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
         reason = os.fsdecode(done.stderr).strip().partition("\n")[0]
         raise GitError(f"git failed in {folder}: {reason or f'exit {done.returncode}'}")
     return done.stdout
+
+
+def repository_root(folder: Path) -> Path | None:
+    """Return the top of the work tree that holds an absolute folder."""
+    return next((parent for parent in (folder, *folder.parents) if os.path.exists(parent / ".git")), None)

@@ -1,7 +1,7 @@
-"""Encoding one source into a shard."""
+"""Encoding sources into shards."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from zlib import crc32
@@ -13,13 +13,14 @@ from varmisuse.corpus.mine import Fix, buggy_units
 from varmisuse.corpus.shards import Entry, write_shard
 from varmisuse.corpus.similarity import RUN, fingerprint, hash_strings, shingles
 from varmisuse.corpus.sources import Source, own_files
-from varmisuse.syntax.parse import parse
 from varmisuse.syntax.units import Unit
 from varmisuse.syntax.walk import Strings
+from varmisuse.workers import map_unordered
 
 HELD_OUT_PERCENT = 14
+MANY_SOURCES = 20  # from here on, whole repositories are held out
 MOST_NODES = 900_000  # from one repository of many: about 250,000 lines
-MOST_HELD_OUT_NODES = 60_000
+MOST_HELD_OUT_LINES = 120_000
 TEST_SHARE = 0.35  # tests repeat themselves, so a repository of many may fill only this much with them
 _TEST = re.compile(r"(^|[/_.-])(tests?|specs?|testing|e2e)([/_.-]|$)", re.IGNORECASE)
 
@@ -33,6 +34,7 @@ class Job:
     corpus: Path
     by_repository: bool  # hold out and cap whole repositories; otherwise hold out single files and cap nothing
     fixes: Sequence[Fix] = ()
+    snapshots: int = 1  # more than one adds code that history has since rewritten or deleted
 
     @property
     def folder(self) -> Path:
@@ -45,36 +47,79 @@ def is_held_out(name: str) -> bool:
     return crc32(name.lower().encode(errors="replace")) % 100 < HELD_OUT_PERCENT
 
 
+def build_corpus(
+    sources: Sequence[Source],
+    family: str,
+    corpus: Path,
+    *,
+    fixes: Sequence[Fix] = (),
+    snapshots: int = 1,
+    jobs: int = 1,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> None:
+    """Build the shards that the corpus does not have yet, so an interrupted build goes on where it stopped."""
+    by_repository = len(sources) >= MANY_SOURCES and any(is_held_out(source.name) for source in sources)
+    planned = [
+        Job(source, family, corpus, by_repository, [fix for fix in fixes if fix.repo == source.name], snapshots)
+        for source in sources
+    ]
+    missing = [job for job in planned if not job.folder.exists()]
+    for done, _ in enumerate(map_unordered(build, missing, jobs), 1):
+        on_progress(done, len(missing))
+
+
 def build(job: Job) -> None:
-    """Write the job's shard, leaving out near-duplicates and anything like a function that was fixed."""
-    source = job.source
-    held_out = job.by_repository and is_held_out(source.name)
-    most = (MOST_HELD_OUT_NODES if held_out else MOST_NODES) if job.by_repository else np.inf
-    strings, entries, seen = Strings(), [], set()
-    lines = nodes = test_nodes = 0
-    with source.fetched(history=bool(job.fixes)) as folder:
-        fixed = _FixedCode(folder, job.fixes)
-        for path, text, language in own_files(source, folder, job.family):
-            is_test = job.by_repository and bool(_TEST.search(path))
-            if is_test and test_nodes > TEST_SHARE * nodes + 10_000:
-                continue
-            parsed = parse(text, language, thorough=False)
+    """Write the job's shard."""
+    source, strings, entries = job.source, Strings(), []
+    all_held_out = job.by_repository and is_held_out(source.name)
+    lines = held_out_lines = 0
+    snapshots = 1 if all_held_out else job.snapshots
+    with source.fetched((fix.commit for fix in job.fixes), history=snapshots > 1) as folder:
+        chooser = _Chooser(folder, job)
+        for path, parsed in own_files(source, folder, job.family, snapshots, chooser.has_room):
+            # Held-out code stays as it is, repeats and all, because warnings are counted on it.
+            held_out = all_held_out if job.by_repository else is_held_out(path)
             hashes = hash_strings(parsed.strings)
             numbers = np.array([strings[text] for text in parsed.strings], np.int32)
-            lines += text.count("\n")
             for unit in parsed.units:
                 runs = shingles(unit, hashes)
                 mark = fingerprint(runs)
-                if mark not in seen and not fixed.resembles(runs):
-                    seen.add(mark)
-                    keep_out = held_out if job.by_repository else is_held_out(path)
-                    entries.append(Entry(_renumbered(unit, numbers), mark, keep_out))
-                    nodes += len(unit.nodes)
-                    test_nodes += is_test * len(unit.nodes)
-            if nodes >= most:
+                if held_out or chooser.takes(path, runs, mark):
+                    entries.append(Entry(_renumbered(unit, numbers), mark, held_out))
+            lines += (count := parsed.source.count(b"\n"))
+            held_out_lines += held_out * count
+            if job.by_repository and (chooser.nodes >= MOST_NODES or held_out_lines >= MOST_HELD_OUT_LINES):
                 break
-    about = {"repo": source.name, "commit": source.commit, "licence": source.licence, "lines": lines}
-    write_shard(job.folder, entries, list(strings), about)
+    about = {"repo": source.name, "commit": source.commit, "licence": source.licence}
+    write_shard(job.folder, entries, list(strings), about | {"lines": lines, "held_out_lines": held_out_lines})
+
+
+class _Chooser:
+    """Decides what one source adds to the training code."""
+
+    def __init__(self, folder: Path, job: Job) -> None:
+        self.job = job
+        self.fixed = _FixedCode(folder, job.fixes)
+        self.seen: set[int] = set()
+        self.nodes = self.test_nodes = 0
+
+    def has_room(self, path: str) -> bool:
+        """Return whether a file is worth parsing."""
+        return not self._is_test(path) or self.test_nodes <= TEST_SHARE * self.nodes + 10_000
+
+    def takes(self, path: str, runs: NDArray[np.uint64], mark: int) -> bool:
+        """Refuse near-duplicates, and anything like a function that was fixed."""
+        # An earlier version of a function may share too few runs with it to share its fingerprint.
+        sample = set(runs[runs >> 62 == 0].tolist()) if self.job.snapshots > 1 else set()
+        if mark in self.seen or len(sample & self.seen) > 0.6 * len(sample) or self.fixed.resembles(runs):
+            return False
+        self.seen.update(sample, [mark])
+        self.nodes += len(runs) + RUN - 1
+        self.test_nodes += self._is_test(path) * (len(runs) + RUN - 1)
+        return True
+
+    def _is_test(self, path: str) -> bool:
+        return self.job.by_repository and bool(_TEST.search(path))
 
 
 def _renumbered(unit: Unit, numbers: NDArray[np.int32]) -> Unit:

@@ -1,19 +1,24 @@
-"""Real fixes: commits that changed a function only by reading one variable in place of another."""
+"""Real fixes: commits that repaired a function by reading one variable in place of another."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
 import numpy as np
 
 from varmisuse.corpus.history import Edit, Swap, small_edits, swaps
 from varmisuse.corpus.objects import blob_reader
-from varmisuse.corpus.sources import Source, own_language, read_rows
+from varmisuse.corpus.sources import Source, from_row, own_language, read_rows
+from varmisuse.errors import VarmisuseError
 from varmisuse.syntax.languages import language_by_name
 from varmisuse.syntax.parse import Parsed, parse
-from varmisuse.syntax.source import UndecodableError, decode, is_machine_made
+from varmisuse.syntax.source import decode, is_machine_made
 from varmisuse.syntax.units import PlacedUnit, Use
+
+# A commit that says so may change more of the function.
+_SAYS_FIX = re.compile(r"fix|bug|typo|wrong|correct|mistake|oops|crash", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,15 @@ def read_fixes(path: Path) -> list[Fix]:
     return [Fix(*(row[key] for key in keys)) for row in read_rows(path, *keys)]
 
 
-def mine(source: Source, family: str) -> list[Fix]:
+def by_source(fixes: Iterable[Fix], repos: Path | None) -> list[tuple[Source, list[Fix]]]:
+    """Group fixes by the repository that they are read from."""
+    groups: dict[str, list[Fix]] = {}
+    for fix in fixes:
+        groups.setdefault(fix.repo, []).append(fix)
+    return [(from_row(asdict(group[0]), repos), group) for group in groups.values()]
+
+
+def mine(source: Source, family: str | None) -> list[Fix]:
     """Return the fixes in a repository's whole history."""
     with source.fetched(history=True) as clone:
         return confirm(source.name, clone, small_edits(clone, lambda path: own_language(path, family)))
@@ -67,7 +80,7 @@ def buggy_units(clone: Path, fixes: Iterable[Fix]) -> Iterator[tuple[Fix, Parsed
 
 
 def _parse(path: str, data: bytes) -> Parsed | None:
-    with suppress(UndecodableError):
+    with suppress(VarmisuseError):
         if data and (language := language_by_name(path)) and not is_machine_made(text := decode(data, language)):
             return parse(text, language, thorough=False)
     return None
@@ -83,7 +96,7 @@ def _read_at(parsed: Parsed, line: int, byte_column: Callable[[str], int]) -> tu
 
 
 def _as_fix(repo: str, edit: Edit, swap: Swap, before: bytes) -> Fix | None:
-    if any(abs(line - swap.line) < 4 for line in swap.other_lines):
+    if any(abs(line - swap.line) < (2 if _SAYS_FIX.search(edit.subject) else 4) for line in swap.other_lines):
         return None
     parsed = _parse(edit.path, before)
     place = parsed and _read_at(parsed, swap.line, lambda _: swap.byte_column)
@@ -94,7 +107,7 @@ def _as_fix(repo: str, edit: Edit, swap: Swap, before: bytes) -> Fix | None:
     visible = unit.variables["name"][unit.visible[unit.nodes["scope"][node]]]
     offset = int(unit.offsets[node])
     if (
-        any(first <= line <= last for line in swap.other_lines)
+        (any(first <= line <= last for line in swap.other_lines) and not _SAYS_FIX.search(edit.subject))
         or offset in parsed.shorthands
         or swap.right not in (parsed.strings[name] for name in visible)
     ):

@@ -15,7 +15,8 @@ def blob_reader(clone: Path) -> Iterator[Callable[[str], bytes]]:
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
 
         def read(name: str) -> bytes:
-            assert process.stdin and process.stdout
+            assert process.stdin
+            assert process.stdout
             process.stdin.write(name.encode() + b"\n")
             process.stdin.flush()
             size = process.stdout.readline().rpartition(b" ")[2].strip()

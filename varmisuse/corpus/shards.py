@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from varmisuse.errors import VarmisuseError
+from varmisuse.syntax.languages import FAMILIES
 from varmisuse.syntax.units import ENCODING_VERSION, NODE, VARIABLE, Unit
 
 CORPUS_VERSION = 1
@@ -82,7 +83,7 @@ class Shard:
         """Read the table of strings. It is not kept, being the largest part that cannot be mapped."""
         return list(json.loads((self.folder / "strings.json").read_text()))
 
-    def unit(self, number: int) -> Unit:
+    def unit(self, number: int | np.integer) -> Unit:
         """Return one unit, as views of the files."""
         node, nodes, variable, variables, visible, scopes, _, _ = self.index[number].item()
         return Unit(
@@ -94,4 +95,19 @@ class Shard:
 
 def open_shards(corpus: Path, family: str) -> list[Shard]:
     """Return a corpus's shards for one family of languages."""
-    return [Shard(path.parent) for path in sorted(corpus.glob(f"{family}/[!.]*/shard.json"))]
+    shards = (Shard(path.parent) for path in sorted(corpus.glob(f"{family}/[!.]*/shard.json")))
+    return [shard for shard in shards if len(shard.index)]
+
+
+def distinct_units(shards: Sequence[Shard]) -> list[NDArray[np.bool_]]:
+    """Choose one of each group of near-duplicates, by shard, and never a held-out one whose twin is trained on."""
+    index = np.concatenate([shard.index for shard in shards])
+    order = np.argsort(index["held_out"], kind="stable")
+    chosen = np.zeros(len(index), np.bool_)
+    chosen[order[np.unique(index["fingerprint"][order], return_index=True)[1]]] = True
+    return np.split(chosen, np.cumsum([len(shard.index) for shard in shards])[:-1])
+
+
+def is_corpus(folder: Path) -> bool:
+    """Return whether a folder is a built corpus."""
+    return any(any(folder.glob(f"{family}/*/shard.json")) for family in FAMILIES)

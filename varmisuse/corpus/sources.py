@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +15,8 @@ from varmisuse.corpus.objects import blob_reader
 from varmisuse.errors import VarmisuseError
 from varmisuse.git import git
 from varmisuse.syntax.languages import language_by_name
-from varmisuse.syntax.source import UndecodableError, decode, is_machine_made, is_source
+from varmisuse.syntax.parse import Parsed, parse
+from varmisuse.syntax.source import decode, is_machine_made, is_source
 from varmisuse.syntax.table import Language
 
 LARGEST_FILE = 400_000
@@ -39,8 +40,8 @@ class Source:
     licence: str = ""
 
     @contextmanager
-    def fetched(self, *, history: bool = False) -> Iterator[Path]:
-        """Yield the folder, cloning into a temporary one where there is none."""
+    def fetched(self, commits: Iterable[str] = (), *, history: bool = False) -> Iterator[Path]:
+        """Yield the folder. Where there is none, download its commit, and any others, into a temporary one."""
         if self.folder:
             yield self.folder
             return
@@ -48,9 +49,17 @@ class Source:
             clone = Path(temporary)
             git(clone, "init", "--quiet", "--bare")
             depth = () if history else ("--depth", "1")
-            git(clone, "fetch", "--quiet", *depth, "--", self.url, f"{self.commit}:refs/heads/fetched")
+            others = [checked_commit(commit) for commit in set(commits)]
+            git(clone, "fetch", "--quiet", *depth, "--", self.url, f"{self.commit}:refs/heads/fetched", *others)
             git(clone, "symbolic-ref", "HEAD", "refs/heads/fetched")
             yield clone
+
+
+def checked_commit(commit: object) -> str:
+    """Refuse anything but a hash, which git cannot mistake for an option."""
+    if not isinstance(commit, str) or not re.fullmatch(r"[0-9a-f]{7,64}", commit):
+        raise VarmisuseError(f"not a commit hash: {commit!r}")
+    return commit
 
 
 def read_rows(path: Path, *required: str) -> list[dict[str, Any]]:
@@ -67,9 +76,9 @@ def read_rows(path: Path, *required: str) -> list[dict[str, Any]]:
 
 def from_row(row: dict[str, Any], repos: Path | None) -> Source:
     """Return the source that a manifest's row pins. A clone named `owner+name` under `repos` saves the download."""
-    name, commit = str(row["repo"]), str(row["commit"])
-    if not re.fullmatch(r"\w[\w.-]*(/[\w.-]+)*", name) or not re.fullmatch(r"[0-9a-f]{7,64}", commit):
-        raise VarmisuseError(f"not a repository and a commit hash: {name!r} at {commit!r}")
+    name, commit = str(row["repo"]), checked_commit(row["commit"])
+    if not re.fullmatch(r"\w[\w.-]*(/[\w.-]+)*", name):
+        raise VarmisuseError(f"not a repository's name: {name!r}")
     folder = None
     if repos:
         folder = repos / name.replace("/", "+")
@@ -101,37 +110,59 @@ def resolve(arguments: Iterable[str], repos: Path | None) -> list[Source]:
     return list(named.values())
 
 
-def own_language(path: str, family: str) -> Language | None:
-    """Return a file's language, if it is of the family and the path does not mark it as vendored or built."""
+def own_language(path: str, family: str | None) -> Language | None:
+    """Return a file's language, if it is of the family (or any) and the path does not mark it as vendored or built."""
     language = language_by_name(path)
-    return language if language and language.family == family and not _NOT_OWN_CODE.search(path) else None
+    return language if language and family in (None, language.family) and not _NOT_OWN_CODE.search(path) else None
 
 
-def own_files(source: Source, folder: Path, family: str) -> Iterator[tuple[str, str, Language]]:
-    """Yield the path, text and language of code that people wrote, in a fixed pseudo-random order."""
-    for path, data in (_committed_files if source.commit else _files_on_disk)(folder, source.commit, family):
-        language = own_language(path, family)
+def own_files(
+    source: Source, folder: Path, family: str, snapshots: int = 1, wanted: Callable[[str], bool] = lambda path: True
+) -> Iterator[tuple[str, Parsed]]:
+    """Yield the path and content of code that people wrote, in a fixed pseudo-random order.
+
+    Further `snapshots` are spread evenly over the commit's history, and come after it.
+    """
+
+    def is_wanted(path: str) -> bool:
+        return own_language(path, family) is not None and wanted(path)
+
+    commits = [source.commit]
+    if source.commit and snapshots > 1:
+        history = git(folder, "rev-list", "--first-parent", source.commit).decode().split()
+        commits = [history[len(history) * snapshot // snapshots] for snapshot in range(snapshots)]
+    for path, data in committed_files(folder, commits, is_wanted) if source.commit else _on_disk(folder, is_wanted):
+        language = language_by_name(path)
         if language and 0 < len(data) <= LARGEST_FILE and is_source(data):
-            with suppress(UndecodableError):
+            with suppress(VarmisuseError):
                 text = decode(data, language)
                 if len(text) < 150 * (text.count("\n") + 1) and not is_machine_made(text):
-                    yield path, text, language
+                    yield path, parse(text, language, thorough=False)
 
 
-def _shuffled(paths: Iterable[str], family: str) -> list[str]:
-    wanted = (path for path in paths if own_language(path, family))
-    return sorted(wanted, key=lambda path: hashlib.sha256(os.fsencode(path)).digest())
+def _shuffled(paths: Iterable[str]) -> list[str]:
+    return sorted(paths, key=lambda path: hashlib.sha256(os.fsencode(path)).digest())
 
 
-def _committed_files(clone: Path, commit: str, family: str) -> Iterator[tuple[str, bytes]]:
-    entries = (entry.partition("\t") for entry in os.fsdecode(git(clone, "ls-tree", "-rz", commit)).split("\0"))
-    blobs = {path: about.split()[2] for about, _, path in entries if about.startswith("100")}
+def committed_files(clone: Path, commits: list[str], wanted: Callable[[str], bool]) -> Iterator[tuple[str, bytes]]:
+    """Yield each version of each wanted file, commit by commit, in a fixed pseudo-random order."""
+    seen = set()
     with blob_reader(clone) as read:
-        yield from ((path, read(blobs[path])) for path in _shuffled(blobs, family))
+        for commit in commits:
+            entries = (entry.partition("\t") for entry in os.fsdecode(git(clone, "ls-tree", "-rz", commit)).split("\0"))
+            blobs = {path: about.split()[2] for about, _, path in entries if about.startswith("100")}
+            for path in filter(wanted, _shuffled(blobs)):
+                if (path, blobs[path]) not in seen:
+                    seen.add((path, blobs[path]))
+                    yield path, read(blobs[path])
 
 
-def _files_on_disk(folder: Path, _commit: str, family: str) -> Iterator[tuple[str, bytes]]:
-    paths = (Path(root, name) for root, _, names in os.walk(folder) for name in names)
-    for path in _shuffled((path.relative_to(folder).as_posix() for path in paths), family):
+def _on_disk(folder: Path, wanted: Callable[[str], bool]) -> Iterator[tuple[str, bytes]]:
+    paths = []
+    for root, folders, names in os.walk(folder):
+        inside = Path(root).relative_to(folder)
+        folders[:] = [name for name in folders if not _NOT_OWN_CODE.search(f"{name}/")]
+        paths += [(inside / name).as_posix() for name in names]
+    for path in filter(wanted, _shuffled(paths)):
         if (folder / path).is_file():
             yield path, (folder / path).read_bytes()

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -34,7 +33,7 @@ def evidence(scores: Scores, pairs: Index, strings: list[str]) -> Floats:
         *_repetition(batch, nodes, batch.candidate[pairs]),
         in_test,
     ]
-    parts = [np.array(columns).T, spelling, scores.features[:, pairs].T, scores.features[:, written].T]
+    parts = [np.array(columns).T, np.array(spelling), scores.features[:, pairs].T, scores.features[:, written].T]
     return np.hstack([*parts, scores.hidden[pairs], scores.hidden[written]], dtype=np.float32)
 
 
@@ -150,13 +149,17 @@ def _spelling(found: str, suggested: str) -> tuple[float, ...]:
         shared / len(pieces_a),
         shared / len(pieces_b),
         len(grams_a & grams_b) / len(grams_a | grams_b),
-        len(commonprefix([a, b])) / max(len(a), len(b)),
-        len(commonprefix([a[::-1], b[::-1]])) / max(len(a), len(b)),
+        _shared_start(a, b) / max(len(a), len(b)),
+        _shared_start(a[::-1], b[::-1]) / max(len(a), len(b)),
         len(pieces_a) == len(pieces_b) == shared + 1,
         len(a) == len(b),
         *_one_way(a, b),
         *_one_way(b, a),
     )
+
+
+def _shared_start(a: str, b: str) -> int:
+    return next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
 
 
 def _one_way(name: str, other: str) -> tuple[float, ...]:

@@ -47,7 +47,7 @@ def surroundings(batch: Batch) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
 
 
 def _log(counts: NDArray[Any]) -> NDArray[np.float32]:
-    return np.log1p(counts, dtype=np.float32) * np.float32(0.4)
+    return np.asarray(np.log1p(counts, dtype=np.float32) * np.float32(0.4))
 
 
 def _usage(batch: Batch, last_write: Index) -> _Columns:

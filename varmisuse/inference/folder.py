@@ -63,7 +63,7 @@ def read_description(folder: Path) -> Description:
             raise ValueError("a checksum is missing")
     except OSError as error:
         raise ModelError(folder, f"{DESCRIPTION}: {error.strerror}") from error
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ModelError(folder, f"{DESCRIPTION} is damaged ({error!r})") from error
     return description
 

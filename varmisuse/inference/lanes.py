@@ -21,6 +21,10 @@ class Lanes(NamedTuple):
     forward_step: Index  # [items]: where each item is in the flattened rectangle
     backward_step: Index
 
+    def named(self, prefix: str) -> dict[str, Index]:
+        """Return the arrays as a network's inputs."""
+        return {f"{prefix}_{name}": array for name, array in self._asdict().items()}
+
 
 def ramp(lengths: Index) -> Index:
     """Count from 0 within each of several runs: lengths 2, 3 give 0, 1, 0, 1, 2."""
@@ -45,11 +49,20 @@ def pack(lengths: Index) -> Lanes:
         step[order[first:long]] = starts[first:long] - filled[first]
         step[order[short:last]] = starts[short:last] - filled[short] + used
         first, last, lanes = long, short, lanes + 1
+    return _laid_out(lengths, lane, step, (room - 1, lanes))
 
+
+def one_per_lane(lengths: Index) -> Lanes:
+    """Lay out sequences for an encoder that cannot be reset on the way."""
+    return _laid_out(lengths, np.arange(len(lengths)), np.zeros_like(lengths), (int(lengths.max()), len(lengths)))
+
+
+def _laid_out(lengths: Index, lane: Index, step: Index, shape: tuple[int, int]) -> Lanes:
+    steps, lanes = shape
     within = ramp(lengths)
     forward_step = np.repeat(step * lanes + lane, lengths) + within * lanes
     backward_step = np.repeat((step + lengths - 1) * lanes + lane, lengths) - within * lanes
-    grids = np.full((2, (room - 1) * lanes), len(within))
+    grids = np.full((2, steps * lanes), len(within))
     grids[0, forward_step] = grids[1, backward_step] = np.arange(len(within))
-    forward, backward = grids.reshape(2, room - 1, lanes)
+    forward, backward = grids.reshape(2, steps, lanes)
     return Lanes(forward, backward, forward_step, backward_step)

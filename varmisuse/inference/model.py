@@ -14,7 +14,7 @@ from varmisuse.inference import folder as layout
 from varmisuse.inference.batch import Batch
 from varmisuse.inference.inputs import network_inputs
 from varmisuse.inference.ranker import Ranker
-from varmisuse.inference.scores import Scores
+from varmisuse.inference.scores import PointerScores, Scores
 from varmisuse.inference.vocabulary import Vocabulary
 from varmisuse.syntax.units import Unit
 
@@ -51,18 +51,20 @@ class Model:
 
     def score(self, batch: Batch) -> Scores:
         """Run the network on a batch that has at least one slot."""
-        inputs = network_inputs(batch)
-        logits, hidden = self._session.run(None, {name: inputs[name] for name in self._input_names})
-        return Scores(batch, logits, hidden, inputs["features"])
+        inputs = network_inputs(batch, self.description.architecture)
+        first, second = self._session.run(None, {name: inputs[name] for name in self._input_names})
+        if self.description.architecture.objective == "pointer":
+            return PointerScores(batch, first, second)
+        return Scores(batch, first, second, inputs["features"])
 
-    def score_file(self, units: Sequence[U], strings: Sequence[str]) -> Iterator[tuple[list[U], Scores]]:
-        """Score one file's units, in batches of similar lengths.
+    def score_units(self, units: Sequence[U], strings: Sequence[str]) -> Iterator[tuple[list[U], Scores]]:
+        """Score units that share a table of strings, in batches of similar lengths.
 
-        Files never share a batch, so not even rounding depends on what else is scanned.
+        A scan passes one file at a time, so not even rounding depends on what else is scanned.
         """
-        words = self.vocabulary.lookup(strings) if units else None
+        words = self.vocabulary.lookup(strings if units else ())
         waiting = sorted(units, key=lambda unit: len(unit.nodes))
-        while waiting and words is not None:
+        while waiting:
             members, nodes = [], 0
             while waiting and nodes < BATCH_NODES:
                 members.append(waiting.pop())

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 
 from varmisuse.inference.batch import Batch
 from varmisuse.inference.lanes import Index
+from varmisuse.syntax.units import Use
 
 Floats = NDArray[np.float32]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Scores:
     """What the network made of a batch, by pair."""
 
@@ -28,7 +29,7 @@ class Scores:
 
     @cached_property
     def log_probability(self) -> Floats:
-        """The fix pointer: how likely each candidate is at its slot."""
+        """How likely each candidate is at its slot."""
         result: Floats = self.logits - np.logaddexp.reduceat(self.logits, self.batch.first_pair)[self.batch.slot]
         return result
 
@@ -47,3 +48,21 @@ class Scores:
         choices = np.bincount(unit)[unit] * (batch.sizes - 1)
         result: Floats = np.logaddexp.reduceat(self.log_odds, batch.first_pair) - np.log(choices, dtype=np.float32)
         return result
+
+    @cached_property
+    def repair(self) -> Floats:
+        """The fix pointer: how likely each candidate is, given that its slot is wrong."""
+        odds = self.log_odds
+        return np.exp(odds - np.logaddexp.reduceat(odds, self.batch.first_pair)[self.batch.slot])
+
+
+class PointerScores(Scores):
+    """The same view of the paper's two pointers, whose fix pointer ranges over occurrences and ignores the slot."""
+
+    def __init__(self, batch: Batch, bug: Floats, fix: Floats) -> None:
+        unit, variable = batch.unit[batch.occurrences], batch.variable[batch.occurrences]
+        weights = np.exp(fix.astype(np.float64)) * (batch.use[batch.occurrences] != Use.MENTION)
+        shares = np.bincount(variable, weights / np.bincount(unit, weights)[unit], len(batch.variables))
+        self.bug_logits, self.repair = bug, shares[batch.candidate].astype(np.float32)
+        logits = np.where(batch.written, 0, bug[batch.slot] + np.log(self.repair + 1e-30))
+        super().__init__(batch, logits, np.empty((len(logits), 0), np.float32), np.empty((0, len(logits)), np.float32))

@@ -7,15 +7,11 @@ in for LSTM_main as LSTM_dyn's input, so each of the three can run over its whol
 import torch
 from torch import Tensor, nn
 
+from varmisuse.inference.architecture import Architecture
 from varmisuse.inference.inputs import AROUND, ORIGINS, PLACES
 from varmisuse.inference.vocabulary import FIRST_KNOWN_PIECE, PIECES, Vocabulary
-from varmisuse.inference.architecture import Architecture
 from varmisuse.networks.encoder import Encoder, Encoding, Pass
-from varmisuse.networks.layers import Inputs, LaneLSTM, rows, rows_or_zero
-
-
-def _table(count: int, size: int) -> nn.Parameter:
-    return nn.Parameter(torch.randn(count, size) * 0.3)
+from varmisuse.networks.layers import Inputs, LaneLSTM, embedding_table, rows, rows_or_zero
 
 
 class _Direction(nn.Module):
@@ -41,13 +37,13 @@ class LayeredEncoder(Encoder):
 
     def __init__(self, sizes: Architecture, vocabulary: Vocabulary) -> None:
         super().__init__()
-        self.piece_table = _table(FIRST_KNOWN_PIECE + len(vocabulary.pieces), sizes.embedding)
-        self.type_table = _table(1 + len(vocabulary.symbols), sizes.embedding)
-        self.role_table = _table(1 + len(vocabulary.symbols), sizes.embedding)
-        self.place_table = _table(PLACES, sizes.embedding)
-        self.origin_table = _table(ORIGINS, sizes.embedding)
+        self.piece_table = embedding_table(FIRST_KNOWN_PIECE + len(vocabulary.pieces), sizes.embedding)
+        self.type_table = embedding_table(1 + len(vocabulary.symbols), sizes.embedding)
+        self.role_table = embedding_table(1 + len(vocabulary.symbols), sizes.embedding)
+        self.place_table = embedding_table(PLACES, sizes.embedding)
+        self.origin_table = embedding_table(ORIGINS, sizes.embedding)
         self.piece_gates = nn.Parameter(0.6 + torch.randn(PIECES, sizes.embedding) * 0.1)
-        self.around_gates = _table(AROUND, sizes.embedding)
+        self.around_gates = embedding_table(AROUND, sizes.embedding)
         self.left_to_right = _Direction(sizes, "forward")
         self.right_to_left = _Direction(sizes, "backward")
 

@@ -19,7 +19,28 @@ def rows_or_zero(table: Tensor, index: Tensor) -> Tensor:
     return rows(torch.cat([table, torch.zeros_like(table[:1])]), index)
 
 
-class LaneLSTM(nn.Module):
+def embedding_table(count: int, size: int) -> nn.Parameter:
+    """Return a new table. Its attribute's name must end in `_table`, which gives it its own learning rate."""
+    return nn.Parameter(torch.randn(count, size) * 0.3)
+
+
+class LSTMWeights(nn.Module):
+    """An LSTM's parameters, with the gates in torch's order."""
+
+    def __init__(self, inputs: int, size: int) -> None:
+        super().__init__()
+        self.input_weight = nn.Parameter(torch.randn(4 * size, inputs) * 0.7 * inputs**-0.5)
+        self.state_weight = nn.Parameter(torch.randn(4 * size, size) * 0.7 * size**-0.5)
+        self.bias = nn.Parameter(torch.zeros(4 * size))
+        with torch.no_grad():
+            self.bias[size : 2 * size] = torch.linspace(0, 3, size)  # forget gates, from short memories to long
+
+    def all(self) -> list[Tensor]:
+        """Return the input weights, the state weights and the bias."""
+        return [self.input_weight, self.state_weight, self.bias]
+
+
+class LaneLSTM(LSTMWeights):
     """One fused LSTM call over sequences that are packed as in `inference.lanes`.
 
     An extra input channel is 1 on empty steps. Its fixed weights shut every gate, so the next sequence in the lane
@@ -29,12 +50,7 @@ class LaneLSTM(nn.Module):
     shut: Tensor
 
     def __init__(self, inputs: int, size: int) -> None:
-        super().__init__()
-        self.input_weight = nn.Parameter(torch.randn(4 * size, inputs) * 0.7 * inputs**-0.5)
-        self.state_weight = nn.Parameter(torch.randn(4 * size, size) * 0.7 * size**-0.5)
-        self.bias = nn.Parameter(torch.zeros(4 * size))
-        with torch.no_grad():
-            self.bias[size : 2 * size] = torch.linspace(0, 3, size)  # forget gates, from short memories to long
+        super().__init__(inputs, size)
         self.register_buffer("shut", torch.full((4 * size, 1), _SHUT), persistent=False)
 
     def forward(self, items: Tensor, lanes: Tensor, steps: Tensor) -> Tensor:

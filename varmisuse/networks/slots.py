@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor, nn
 
+from varmisuse.inference.architecture import Architecture
 from varmisuse.inference.batch import MOST_CANDIDATES
 from varmisuse.inference.features import PAIR_FEATURES
-from varmisuse.inference.architecture import Architecture
 from varmisuse.networks.encoder import Encoding
 from varmisuse.networks.layers import Inputs, rows, rows_or_zero
 

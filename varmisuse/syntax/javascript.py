@@ -29,10 +29,6 @@ from varmisuse.syntax.table import (
 _SIGNATURE = {"parameters": PARAMETER, "parameter": Edge(Mode.PARAMETER, role="parameters")}
 
 
-def _decode(data: bytes) -> str:
-    return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
-
-
 def _import_specifier(node: Node) -> str:
     return "aliased_import" if node.child_by_field_name("alias") else "import_specifier"
 
@@ -125,7 +121,7 @@ JAVASCRIPT = Language(
     # The TSX grammar also reads Flow annotations.
     grammars=(tree_sitter_javascript.language, tree_sitter_typescript.language_tsx),
     rules=_RULES,
-    decode=_decode,
+    encoding=lambda _: "utf-8-sig",
     constructor="constructor",
     function_header=rb"^([ \t]*)(?:export +(?:default +)?)?(?:(?:async +)?function\b|const +\w+ *= *(?:async *)?\()",
 )

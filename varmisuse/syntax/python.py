@@ -1,11 +1,11 @@
 """Python, versions 2 and 3."""
 
-from importlib.util import decode_source
+from tokenize import detect_encoding
 
 import tree_sitter_python
 from tree_sitter import Node
 
-from varmisuse.syntax import python_gaps
+from varmisuse.syntax import python_gaps, python_judge
 from varmisuse.syntax.table import (
     DECLARES_PARENT,
     DEFINITION,
@@ -26,6 +26,10 @@ from varmisuse.syntax.table import (
 )
 
 _OUTER_READ = Edge(Mode.READ, outer=True)
+
+
+def _encoding(data: bytes) -> str:
+    return detect_encoding(iter(data.splitlines(keepends=True)[:2]).__next__)[0]
 
 
 def _dotted_name(node: Node) -> str:
@@ -112,10 +116,11 @@ PYTHON = Language(
     interpreters=r"python[\d.]*|pypy[\d.]*|uv",
     grammars=(tree_sitter_python.language,),
     rules=_RULES,
-    decode=decode_source,
+    encoding=_encoding,
     constructor="__init__",
     receivers=("self", "cls"),
     mask=python_gaps.mask,
-    is_valid=python_gaps.is_valid,
+    is_valid=python_judge.is_valid,
+    confirm_reads=python_judge.confirm_reads,
     function_header=rb"^([ \t]*)(?:async +)?def \w",
 )

@@ -33,12 +33,11 @@ def mask(source: bytes) -> bytes:
     return source if opened else bytes(masked)
 
 
-def is_valid(text: str) -> bool:
-    """Ask libcst, which knows newer syntax than the grammar or this interpreter may."""
-    import libcst
-
-    try:
-        libcst.parse_module(text)
-    except (libcst.ParserSyntaxError, libcst.CSTValidationError, RecursionError, SyntaxError):
-        return False
-    return True
+def logical_line_end(source: bytes, start: int) -> int:
+    """Return the offset after the next line break that no bracket, string or backslash holds open."""
+    depth = 0
+    for token in _TOKEN.finditer(source, start):
+        depth += (token.lastgroup in ("open", "generic")) - (token.lastgroup == "close")
+        if token[0] == b"\n" and depth <= 0:
+            return token.end()
+    return len(source)

@@ -4,7 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from varmisuse.errors import VarmisuseError
 from varmisuse.syntax.table import Mode, Opens
+
+DEEPEST_SCOPE = 500  # resolving a name costs the depth of its scope
+
+
+class TooDeepError(VarmisuseError):
+    """Code is nested past the limit."""
 
 
 @dataclass(eq=False, slots=True)
@@ -21,11 +28,14 @@ class Variable:
 class Scope:
     """The names declared in one stretch of code."""
 
-    __slots__ = ("declared", "function", "is_class", "module", "names", "opens", "parent", "redirected")
+    __slots__ = ("declared", "depth", "function", "is_class", "module", "names", "opens", "parent", "redirected")
 
     def __init__(self, opens: Opens, parent: Scope | None = None) -> None:
         self.opens = opens
         self.parent = parent
+        self.depth: int = parent.depth + 1 if parent else 0
+        if self.depth > DEEPEST_SCOPE:
+            raise TooDeepError(f"its functions and blocks are nested past the limit of {DEEPEST_SCOPE}")
         self.is_class = opens is Opens.CLASS
         self.module: Scope = parent.module if parent else self
         self.function: Scope = parent.function if parent and opens is Opens.BLOCK else self

@@ -1,6 +1,7 @@
 """Telling code that people wrote from everything else that bears its suffix."""
 
 import codecs
+import io
 import re
 
 from varmisuse.errors import VarmisuseError
@@ -33,12 +34,12 @@ def is_source(data: bytes) -> bool:
     return not _XML.match(head)
 
 
-def decode(data: bytes, language: Language) -> str:
+def decode(data: bytes, language: Language, encoding: str | None = None) -> str:
     """Return a file's text, with `\\n` line ends and no byte-order mark."""
     if data.startswith(_UTF16) or b"\0" in data[:2]:
         raise UndecodableError("it is saved as UTF-16 or UTF-32; save it as UTF-8")
     try:
-        return language.decode(data)
+        return io.TextIOWrapper(io.BytesIO(data), encoding or language.encoding(data)).read()
     except UnicodeDecodeError as error:
         line = len(error.object[: error.start + 1].splitlines())
         raise UndecodableError(f"line {line} is not valid {error.encoding.upper()}; save it as UTF-8") from error
@@ -48,7 +49,7 @@ def decode(data: bytes, language: Language) -> str:
 
 def is_machine_made(text: str) -> bool:
     """Return whether the header says that the file is generated, or nearly all of it is minified code."""
-    if _GENERATED.search("\n".join(line[:300] for line in text[:2000].split("\n")[:10])):
+    if _GENERATED.search("\n".join(line[:300] for line in text[:2000].lstrip("\xef\xbb\xbf").split("\n")[:10])):
         return True
     squeezed = sum(
         len(line) for line in text.split("\n") if len(line) > 400 and len(_SQUEEZED.findall(line)) * 300 > len(line)

@@ -142,6 +142,7 @@ class _Cutter:
             declarations=[offsets[v.node] for v in variables],
             title=".".join(self.strings[name] for name in reversed(self.titles[root]) if name),
             span=self.outline.spans[root],
+            is_module=not root,
         )
 
     def _nodes(self, index: NDArray[np.int64]) -> NDArray[np.void]:

@@ -1,6 +1,6 @@
 """The terms in which a language is described to the walker."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple
@@ -79,13 +79,15 @@ class Language:
     interpreters: str  # a pattern for the program in a shebang
     grammars: tuple[Callable[[], object], ...]  # tried in turn
     rules: Mapping[str, Rule]
-    decode: Callable[[bytes], str]
+    encoding: Callable[[bytes], str]  # of a file, given its content
     constructor: str
     receivers: tuple[str, ...] = ()  # first parameters that a call does not pass
     # Rewrites valid code that the grammar rejects, without moving a byte.
     mask: Callable[[bytes], bytes] | None = None
     # Has the last word on code that the grammar still rejects.
     is_valid: Callable[[str], bool] | None = None
+    # Raises unless repaired code parses, and the names on the given lines resolve.
+    confirm_reads: Callable[[str, Set[tuple[int, str]]], None] | None = None
     # Matches the first line of a function that can be parsed out of context, capturing its indentation.
     function_header: bytes = b""
 

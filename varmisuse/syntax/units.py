@@ -71,3 +71,4 @@ class PlacedUnit(Unit):
     declarations: list[int]  # per variable
     title: str  # `Class.function`; empty at module level
     span: tuple[int, int]  # of the whole function
+    is_module: bool

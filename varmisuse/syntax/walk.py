@@ -29,8 +29,11 @@ class Strings(dict[str, int]):
 
 @dataclass
 class Outline:
-    """A whole file, flattened. The first group of lists has an entry per node."""
+    """A whole file, flattened."""
 
+    strings: Strings
+
+    # By node
     types: list[int] = field(default_factory=list)
     roles: list[int] = field(default_factory=list)
     names: list[int] = field(default_factory=list)
@@ -40,8 +43,7 @@ class Outline:
     statements: list[int] = field(default_factory=list)
     offsets: list[int] = field(default_factory=list)
 
-    strings: Strings = field(default_factory=Strings)
-    # By node: every name that could be a variable, with its scope. Attributes, keys and strings have no mode.
+    # Every name that could be a variable, with its scope. Attributes, keys and strings have no mode.
     occurrences: dict[int, tuple[Scope, Mode | None]] = field(default_factory=dict)
     functions: dict[int, Scope] = field(default_factory=dict)
     spans: dict[int, tuple[int, int]] = field(default_factory=dict)  # of functions, in bytes
@@ -60,21 +62,23 @@ def _kinds(grammar: tree_sitter.Language, language: Language) -> dict[int, tuple
 
 def _words(source: bytes, start: int, end: int, *, is_code: bool) -> str:
     """Reduce a label or a literal to text that quoting and layout do not change."""
-    if end - start < 64 and ((text := source[start:end].decode()).isidentifier() or (len(text) < 3 and not is_code)):
+    if end - start < 64 and (
+        (text := source[start:end].decode(errors="replace")).isidentifier() or (len(text) < 3 and not is_code)
+    ):
         return text
     if is_code:
         words = (match[1] for match in _WORD_OR_COMMENT.finditer(source, start, end) if match[1])
     else:
         words = (match[0] for match in _WORD.finditer(source, start, end))
-    return b" ".join(islice(words, MOST_WORDS)).decode()[:80]
+    return b" ".join(islice(words, MOST_WORDS)).decode(errors="replace")[:80]
 
 
-def walk(tree: tree_sitter.Tree, source: bytes, language: Language) -> Outline:
+def walk(tree: tree_sitter.Tree, source: bytes, language: Language, strings: Strings) -> Outline:
     """Flatten a tree. This is the front end's hot loop, hence one function and plain locals."""
-    out = Outline()
+    out = Outline(strings)
     types, roles, names, parents, ends = out.types, out.roles, out.names, out.parents, out.ends
     depths, statements, offsets = out.depths, out.statements, out.offsets
-    strings, occurrences, rules = out.strings, out.occurrences, language.rules
+    occurrences, rules = out.occurrences, language.rules
     kinds = _kinds(tree.language, language)
     read, name_shape, node_shape = Mode.READ, Shape.NAME, Shape.NODE
     transparent, label, dropped = Shape.TRANSPARENT, Shape.LABEL, Shape.DROPPED
@@ -159,7 +163,7 @@ def walk(tree: tree_sitter.Tree, source: bytes, language: Language) -> Outline:
                     elif shape is Shape.LITERAL:
                         names.append(strings[_words(source, start, node.end_byte, is_code=True)])
                     else:
-                        name = strings[source[start : node.end_byte].decode()]
+                        name = strings[source[start : node.end_byte].decode(errors="replace")]
                         names.append(name)
                         if shape is Shape.SHORTHAND:
                             occurrences[index] = (own_scope, None)

@@ -24,7 +24,9 @@ class Progress:
     nodes: int = 0
     seconds: float = 0.0
     cpu_seconds: float = 0.0
-    best_loss: float = float("inf")  # on held-out code
+    # On held-out code
+    first_loss: float = float("inf")
+    best_loss: float = float("inf")
 
 
 def save(path: Path, network: nn.Module, optimizers: Sequence[torch.optim.Optimizer], progress: Progress) -> None:

@@ -3,42 +3,57 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from varmisuse.corpus.shards import Shard
+from varmisuse.corpus.injection import passes_paper_filters
+from varmisuse.corpus.shards import Shard, distinct_units
+from varmisuse.files import replacing
+from varmisuse.inference.architecture import Architecture
 from varmisuse.inference.batch import Batch
 from varmisuse.inference.lanes import Index
 from varmisuse.inference.vocabulary import WORD, Vocabulary, split_name
+from varmisuse.syntax.units import Unit
 
 _SAMPLE = 200_000  # nodes of each shard that the vocabulary is counted on
 _POOL = 128  # batches that are sorted by length together
 
 
-def build_vocabulary(shards: Sequence[Shard], pieces: int) -> Vocabulary:
-    """Choose the pieces that the most sources use. Rarer ones would learn one project's habits, or leak its names."""
+def build_vocabulary(shards: Sequence[Shard], architecture: Architecture) -> Vocabulary:
+    """Count what the encoder embeds, on training code only.
+
+    A piece must be in five sources, if there are that many: rarer ones would learn one project's habits.
+    """
     symbols: set[str] = set()
     sources: Counter[str] = Counter()
     weights: Counter[str] = Counter()
     for shard in shards:
-        strings, nodes = shard.strings(), shard.nodes[:_SAMPLE]
-        if shard.index["held_out"].all():
+        is_trained = np.repeat(~shard.index["held_out"], shard.index["nodes"])[:_SAMPLE]
+        if not is_trained.any():
             continue
+        strings, nodes = shard.strings(), shard.nodes[:_SAMPLE][is_trained]
         symbols.update(strings[i] for i in np.union1d(nodes["type"], nodes["role"]))
-        own = Counter(piece for i in np.unique(nodes["name"]) for piece in split_name(strings[i]))
-        sources.update(own.keys())
-        weights.update({piece: count.bit_length() for piece, count in own.items()})
-    fewest = min(5, max(sources.values(), default=0))
-    ranked = sorted((piece for piece in sources if sources[piece] >= fewest), key=lambda p: (-weights[p], p))
-    return Vocabulary(sorted(symbols), ranked[:pieces])
+        names, counts = np.unique(nodes["name"][nodes["name"] > 0], return_counts=True)
+        if architecture.encoder == "paper":
+            weights.update({strings[name]: count for name, count in zip(names, counts.tolist(), strict=True)})
+        else:
+            own = Counter(piece for name in names for piece in split_name(strings[name]))
+            sources.update(own.keys())
+            weights.update({piece: count.bit_length() for piece, count in own.items()})
+    fewest = min(5, len(shards) // 4)
+    ranked = sorted(weights, key=lambda text: (-weights[text], text))
+    if architecture.encoder == "paper":
+        return Vocabulary(sorted(symbols), [], [] if architecture.anonymized else ranked[: architecture.values])
+    return Vocabulary(sorted(symbols), [piece for piece in ranked if sources[piece] >= fewest][: architecture.pieces])
 
 
 class Dataset:
     """The distinct units of a corpus, split into training and held-out ones."""
 
-    def __init__(self, shards: Sequence[Shard], vocabulary: Vocabulary, words_file: Path) -> None:
-        """`words_file` caches the vocabulary's view of the shards' strings."""
+    def __init__(self, shards: Sequence[Shard], vocabulary: Vocabulary, cache: Path, paper_filters: bool) -> None:
+        """The folder `cache` keeps the vocabulary's view of the shards' strings."""
         self.shards = shards
         index = np.concatenate([shard.index for shard in shards])
         sizes = np.array([len(shard.index) for shard in shards])
@@ -46,32 +61,41 @@ class Dataset:
         self.number = np.arange(len(index)) - (np.cumsum(sizes) - sizes)[self.shard]
         self.lengths = index["nodes"].astype(np.int64)
 
-        # Of near-duplicates only one stays, and never a held-out one whose twin is trained on.
-        order = np.argsort(index["held_out"], kind="stable")
-        distinct = np.sort(order[np.unique(index["fingerprint"][order], return_index=True)[1]])
+        usable = np.concatenate(distinct_units(shards))
+        if paper_filters:
+            usable &= np.concatenate([passes_paper_filters(shard) for shard in shards])
+        distinct = np.flatnonzero(usable)
         self.training, self.held_out = distinct[~index["held_out"][distinct]], distinct[index["held_out"][distinct]]
 
+        identity = crc32(index.tobytes() + "".join(shard.folder.name for shard in shards).encode(errors="replace"))
+        words_file = cache / f"words-{identity}"
         starts_file = words_file.with_suffix(".starts.npy")
         if not starts_file.exists():
-            with words_file.open("wb") as file:
+            with replacing(words_file) as file:
                 counts = np.array([file.write(vocabulary.lookup(s.strings()).tobytes()) for s in shards])
-            np.save(starts_file, (np.cumsum(counts) - counts) // WORD.itemsize)
+            with replacing(starts_file) as file:
+                np.save(file, (np.cumsum(counts) - counts) // WORD.itemsize)
         self.first_words: Index = np.load(starts_file)
         self.words: NDArray[np.void] = np.asarray(np.memmap(words_file, WORD, "r"))
 
-    def batch(self, members: Index) -> Batch:
-        """Join some units."""
-        shards = self.shard[members]
-        units = [self.shards[s].unit(n) for s, n in zip(shards.tolist(), self.number[members].tolist(), strict=True)]
-        return Batch(units, self.words, self.first_words[shards])
+    def units(self, members: Index) -> list[Unit]:
+        """Return some units."""
+        places = zip(self.shard[members].tolist(), self.number[members].tolist(), strict=True)
+        return [self.shards[shard].unit(number) for shard, number in places]
 
-    def epoch(self, members: Index, nodes: int, random: np.random.Generator) -> list[Index]:
-        """Deal the given units into shuffled batches of about `nodes` nodes and similar lengths."""
+    def batch(self, members: Index, units: Sequence[Unit]) -> Batch:
+        """Join those units, or changed copies of them."""
+        return Batch(units, self.words, self.first_words[self.shard[members]])
+
+    def epoch(self, members: Index, nodes: int, random: np.random.Generator, mixed: int) -> list[Index]:
+        """Deal the given units into shuffled batches of about `nodes` nodes and similar lengths.
+
+        Units of up to `mixed` nodes stay in random order.
+        """
         batches = [
             batch
             for pool in self._runs(random.permutation(members), _POOL * nodes)
-            # Short units stay mixed, since they pack well in any order.
-            for batch in self._runs(pool[np.argsort(np.maximum(self.lengths[pool], 200), kind="stable")], nodes)
+            for batch in self._runs(pool[np.argsort(np.maximum(self.lengths[pool], mixed), kind="stable")], nodes)
         ]
         return [batches[i] for i in random.permutation(len(batches))]
 

@@ -2,14 +2,57 @@
 
 import numpy as np
 
+from varmisuse.corpus.injection import inject
 from varmisuse.inference.architecture import Architecture
-from varmisuse.inference.inputs import Inputs, network_inputs
+from varmisuse.inference.inputs import PLACEHOLDERS, Inputs, network_inputs
 from varmisuse.inference.lanes import Index, ramp
+from varmisuse.inference.vocabulary import FIRST_KNOWN_VALUE, HASHED_PIECES
+from varmisuse.syntax.units import Use
 from varmisuse.training.data import Dataset
 
 
-def example(data: Dataset, members: Index, architecture: Architecture, random: np.random.Generator) -> Inputs:
+def example(
+    data: Dataset, members: Index, architecture: Architecture, random: np.random.Generator, name_dropout: float
+) -> Inputs:
     """Return one batch. `target` has a row for each prediction."""
-    batch = data.batch(members)
+    make = _slots if architecture.objective == "slots" else _pointer
+    inputs = make(data, members, architecture, random)
+    if architecture.anonymized:
+        # Each time a function is seen, its values get another random choice of placeholders.
+        values = inputs["cell_value"]
+        named = values >= FIRST_KNOWN_VALUE
+        values[named] = FIRST_KNOWN_VALUE + random.permutation(PLACEHOLDERS)[values[named] - FIRST_KNOWN_VALUE]
+    if architecture.encoder == "layered":
+        # Some pieces pass for unknown ones, so that the network cannot learn a function by its names.
+        pieces = inputs["pieces"]
+        hidden = (pieces > 0) & (random.random(pieces.shape) < name_dropout)
+        pieces[hidden] = 1 + (pieces[hidden] + random.integers(HASHED_PIECES)) % HASHED_PIECES
+    return inputs
+
+
+def _slots(data: Dataset, members: Index, architecture: Architecture, _random: np.random.Generator) -> Inputs:
+    batch = data.batch(members, data.units(members))
     column = ramp(batch.sizes)
-    return {**network_inputs(batch), "column": column, "target": column[batch.written]}
+    return {**network_inputs(batch, architecture), "column": column, "target": column[batch.written]}
+
+
+def _pointer(data: Dataset, members: Index, architecture: Architecture, random: np.random.Generator) -> Inputs:
+    """Inject a bug into half the units."""
+    units = data.units(members)
+    bug_node, repair = np.full((2, len(units)), -1)
+    for number in np.flatnonzero(random.random(len(units)) < 0.5):
+        if injected := inject(units[number], random):
+            units[number], (bug_node[number], _, repair[number]) = injected
+    batch = data.batch(members, units)
+    slot_unit, occurrence_unit = batch.unit[batch.slots], batch.unit[batch.occurrences]
+    is_bug = batch.slots - batch.root[batch.slots] == bug_node[slot_unit]
+    is_variable = batch.use[batch.occurrences] != Use.MENTION
+    return {
+        **network_inputs(batch, architecture),
+        "slot_unit": slot_unit,
+        "occurrence_unit": occurrence_unit,
+        "is_bug": is_bug,
+        "is_variable": is_variable,
+        "is_repair": is_variable & (batch.nodes["variable"][batch.occurrences] == repair[occurrence_unit]),
+        "target": np.bincount(slot_unit, is_bug, len(units)) > 0,
+    }

@@ -51,7 +51,7 @@ def network_parts(network: Detector) -> dict[str, bytes]:
     network = network.cpu()
     weights = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
     parsed = parse(_TRACED, PYTHON)
-    inputs = network_inputs(Batch(parsed.units, network.vocabulary.lookup(parsed.strings)))
+    inputs = network_inputs(Batch(parsed.units, network.vocabulary.lookup(parsed.strings)), network.architecture)
     traced = Detector(network.architecture, network.vocabulary)
     for parameter in traced.parameters():
         nn.init.normal_(parameter, std=0.1)  # the exporter would merge parameters that happen to be equal

@@ -3,14 +3,17 @@
 import ctypes
 import os
 import platform
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
 import torch
 from torch import distributed, nn
 
 _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_MAX = -1, -2, -4
+_PATIENCE = timedelta(hours=12)  # the others wait while the first process encodes the sources
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,15 @@ class Hardware:
     def shared(self, network: nn.Module) -> nn.Module:
         """Return the network, averaging its gradients with the other processes'."""
         return nn.parallel.DistributedDataParallel(network) if self.processes > 1 else network
+
+    @contextmanager
+    def in_turn(self) -> Iterator[None]:
+        """Let the first process go first, so that the others find what it has written."""
+        if self.rank:
+            self.total(0)
+        yield
+        if not self.rank:
+            self.total(0)
 
     def total(self, *values: float) -> list[float]:
         """Sum numbers over all processes."""
@@ -51,7 +63,7 @@ def set_up() -> Hardware:
         _keep_freed_memory()
     processes = int(os.environ.get("WORLD_SIZE", "1"))
     if processes > 1 and not distributed.is_initialized():
-        distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+        distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=_PATIENCE)
     return Hardware(device, bfloat16, int(os.environ.get("RANK", "0")), processes)
 
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -22,8 +23,8 @@ from varmisuse.training.recipe import Schedule
 
 CHECKPOINT_SECONDS = 30
 VALIDATIONS = 10
-VALIDATION_BATCHES = 40
-WARM_UP_STEPS = 40
+VALIDATION_BATCHES = 20
+WARM_UP_STEPS, WARM_UP_SHARE = 40, 0.1  # whichever ends first
 DECAY_SHARE = 0.8  # of the run, over which the learning rate falls to zero
 
 
@@ -45,21 +46,21 @@ class Trainer:
         self.data, self.schedule, self.hardware = data, schedule, hardware
         self.latest, self.best = folder / "checkpoint.npz", folder / "best.npz"
         self.optimizers = _optimizers(network, schedule)
+        self.progress = checkpoint.load(self.latest, network, self.optimizers) if self.latest.exists() else Progress()
         self.groups = [group for optimizer in self.optimizers for group in optimizer.param_groups]
         self.rates = [group["lr"] for group in self.groups]
-        self.progress = checkpoint.load(self.latest, network, self.optimizers) if self.latest.exists() else Progress()
+        self.mixed = 200 if network.architecture.encoder == "layered" else 0  # only it packs short units together
         self.epoch_nodes = int(data.lengths[data.training].sum())
 
     def run(self, report: Callable[[Status], None]) -> None:
         """Train to the end of the schedule, and leave the network with the weights that did best on held-out code."""
         progress, shared = self.progress, self.hardware.shared(self.network)
         if not progress.step:
-            self._validate()  # so that adapting can never end worse than it began
+            progress.first_loss = self._validate()  # so that adapting can never end worse than it began
         saved = time.monotonic()
-        for members in self._batches():
-            if (done := self._done()) >= 1:
-                break
-            loss = self._step(shared, members, done)
+        batches = self._batches()
+        while (done := self._done()) < 1:
+            loss = self._step(shared, next(batches), done)
             is_milestone = int(self._done() * VALIDATIONS) > int(done * VALIDATIONS)
             report(Status(progress, min(self._done(), 1), loss, self._validate() if is_milestone else None))
             if not self.hardware.rank and (is_milestone or time.monotonic() - saved > CHECKPOINT_SECONDS):
@@ -71,17 +72,18 @@ class Trainer:
     def _done(self) -> float:
         if self.schedule.minutes:
             return self.progress.seconds / (60 * self.schedule.minutes)
-        return self.progress.nodes / (self.schedule.epochs * self.epoch_nodes)
+        return self.progress.nodes / (self.schedule.nodes or self.schedule.epochs * self.epoch_nodes)
 
     def _batches(self) -> Iterator[Index]:
         """Yield this process's share of each batch, from where the run stopped."""
         progress, hardware = self.progress, self.hardware
         while True:
             random = np.random.default_rng([self.schedule.seed, progress.epoch])
-            for members in self.data.epoch(self.data.training, self.schedule.batch_nodes, random)[progress.batch :]:
+            for members in self.data.epoch(self.data.training, self.schedule.batch_nodes, random, self.mixed)[
+                progress.batch :
+            ]:
                 progress.batch += 1
-                if len(members) >= hardware.processes:
-                    yield members[hardware.rank :: hardware.processes]
+                yield np.resize(members, max(len(members), hardware.processes))[hardware.rank :: hardware.processes]
             progress.epoch, progress.batch = progress.epoch + 1, 0
 
     def _step(self, shared: torch.nn.Module, members: Index, done: float) -> float:
@@ -89,7 +91,7 @@ class Trainer:
         started, cpu_started = time.monotonic(), time.process_time()
         decay = schedule.epoch_decay**progress.epoch if schedule.epoch_decay else min(1, (1 - done) / DECAY_SHARE)
         for group, rate in zip(self.groups, self.rates, strict=True):
-            group["lr"] = rate * decay * min(1, (progress.step + 1) / WARM_UP_STEPS)
+            group["lr"] = rate * decay * min(1, max((progress.step + 1) / WARM_UP_STEPS, done / WARM_UP_SHARE))
         loss, count = self._loss(shared, members, [schedule.seed, progress.step, hardware.rank])
         total, count, nodes = hardware.total(loss.item(), count, self.data.lengths[members].sum())
         if not math.isfinite(total):
@@ -108,17 +110,20 @@ class Trainer:
         return total / max(count, 1)
 
     def _loss(self, network: torch.nn.Module, members: Index, seed: list[int]) -> tuple[torch.Tensor, float]:
-        arrays = example(self.data, members, self.network.architecture, np.random.default_rng(seed))
+        dropout = self.schedule.name_dropout if torch.is_grad_enabled() else 0
+        arrays = example(self.data, members, self.network.architecture, np.random.default_rng(seed), dropout)
         inputs: Inputs = {name: torch.tensor(array, device=self.hardware.device) for name, array in arrays.items()}
         with self.hardware.autocast():
             outputs = network(inputs)
         return self.network.objective.loss(inputs, outputs), len(inputs["target"])
 
     def _validate(self) -> float:
-        batches = self.data.epoch(self.data.held_out, 8000, np.random.default_rng(0))[:VALIDATION_BATCHES]
+        batches = self.data.epoch(self.data.held_out, 8000, np.random.default_rng(0), self.mixed)[:VALIDATION_BATCHES]
+        own = list(enumerate(batches))[self.hardware.rank :: self.hardware.processes]
         with torch.no_grad():
-            results = [self._loss(self.network, members, [number]) for number, members in enumerate(batches)]
-        loss = sum(total.item() for total, _ in results) / max(1, sum(count for _, count in results))
+            results = [self._loss(self.network, members, [number]) for number, members in own]
+        total, count = self.hardware.total(sum(total.item() for total, _ in results), sum(n for _, n in results))
+        loss = total / max(1, count)
         if loss < self.progress.best_loss:
             self.progress.best_loss = loss
             if not self.hardware.rank:
@@ -131,6 +136,8 @@ def _optimizers(network: Detector, schedule: Schedule) -> list[torch.optim.Optim
         raise VarmisuseError(f"unknown optimizer {schedule.optimizer!r}; choose from muon, adam")
     tables, matrices, rest = [], [], []
     for name, parameter in network.named_parameters():
+        if not parameter.requires_grad:
+            continue
         if name.endswith("_table"):
             tables.append(parameter)
         elif schedule.optimizer == "muon" and parameter.dim() == 2 and min(parameter.shape) >= 8:
@@ -138,7 +145,10 @@ def _optimizers(network: Detector, schedule: Schedule) -> list[torch.optim.Optim
         else:
             rest.append(parameter)
     rate, decay = schedule.learning_rate, schedule.weight_decay
-    groups = [{"params": tables, "lr": schedule.table_rate, "weight_decay": decay / 3}, {"params": rest}]
+    groups: list[dict[str, Any]] = [
+        {"params": tables, "lr": schedule.table_rate, "weight_decay": decay / 3},
+        {"params": rest},
+    ]
     optimizers: list[torch.optim.Optimizer] = [torch.optim.AdamW(groups, rate, (0.9, 0.99), weight_decay=0, fused=True)]
     if matrices:
         optimizers.append(torch.optim.Muon(matrices, rate, decay, momentum=0.92, adjust_lr_fn="match_rms_adamw"))

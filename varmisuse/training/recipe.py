@@ -1,12 +1,13 @@
 """Recipes: TOML files that say what to train and for how long."""
 
 import tomllib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from varmisuse.errors import VarmisuseError
 from varmisuse.inference.architecture import Architecture
+from varmisuse.syntax.languages import FAMILIES
 
 T = TypeVar("T", "Schedule", Architecture, "Recipe")
 
@@ -16,13 +17,16 @@ class Schedule:
     """The `[training]` table."""
 
     epochs: float = 3.0
-    minutes: float = 0.0  # if set, the learning rate follows the clock and `epochs` is not a limit
-    batch_nodes: int = 8000
+    nodes: int = 0  # if set, the length of the run in place of `epochs`
+    minutes: float = 0.0  # the same, by the clock, in place of both
+    batch_nodes: int = 12_000
     optimizer: str = "muon"  # Muon for the weight matrices and AdamW for the rest, or "adam" for all
-    learning_rate: float = 4e-3
-    table_rate: float = 1.5e-2  # for the embedding tables
-    weight_decay: float = 0.03
+    learning_rate: float = 6e-3
+    table_rate: float = 2e-2  # for the embedding tables
+    weight_decay: float = 0.04
+    name_dropout: float = 0.08
     epoch_decay: float = 0.0  # if set, multiplies the rate after each epoch, in place of a linear decay to zero
+    paper_filters: bool = False  # only top-level functions of the paper's sizes
     seed: int = 0
 
 
@@ -32,11 +36,16 @@ class Recipe:
 
     language: str = ""
     fixes: str = ""  # what `corpus mine` wrote, to train the ranker on
+    snapshots: int = 1  # commits of each repository's history that are read
     network: Architecture = Architecture()  # noqa: RUF009
     training: Schedule = Schedule()
 
 
-def read_recipe(path: Path) -> Recipe:
+# Small steps, since the weights are already good and the code is scarce.
+ADAPTING = Schedule(epochs=4, batch_nodes=4000, learning_rate=4e-4, table_rate=3e-3, weight_decay=0)
+
+
+def read_recipe(path: Path, defaults: Recipe) -> Recipe:
     """Read and check a recipe."""
     try:
         table = tomllib.loads(path.read_text("utf-8-sig"))
@@ -44,22 +53,30 @@ def read_recipe(path: Path) -> Recipe:
         raise VarmisuseError(f"cannot read the recipe {path}: {error}") from error
     if isinstance(table.get("fixes"), str):
         table["fixes"] = str(path.parent / table["fixes"])
-    return _checked(Recipe, table, f"{path}: ")
+    try:
+        recipe = _checked(defaults, table, "")
+        if recipe.language not in ("", *FAMILIES):
+            raise VarmisuseError(f"language must be one of {', '.join(FAMILIES)}")
+    except VarmisuseError as error:
+        raise VarmisuseError(f"{path}: {error}") from error
+    return recipe
 
 
-def _checked(kind: type[T], table: dict[str, Any], where: str) -> T:
-    defaults = {field.name.replace("_", "-"): field.default for field in fields(kind)}
+def _checked(base: T, table: dict[str, Any], where: str) -> T:
+    defaults = {field.name.replace("_", "-"): getattr(base, field.name) for field in fields(base)}
     values: dict[str, Any] = {}
     for key, value in table.items():
         if key not in defaults:
             raise VarmisuseError(f"{where}{key} is not a known key; choose from {', '.join(defaults)}")
         default, name = defaults[key], key.replace("-", "_")
         if isinstance(default, Schedule | Architecture) and isinstance(value, dict):
-            values[name] = _checked(type(default), value, f"{where}{key}.")  # type: ignore[type-var]
+            values[name] = _checked(default, value, f"{where}{key}.")  # type: ignore[type-var]
         elif type(value) is not type(default) and (type(value), type(default)) != (int, float):
             raise VarmisuseError(f"{where}{key} must be like {default!r}, not {value!r}")
-        elif type(default) in (int, float) and not (value > 0 or (value == 0 and (not default or "decay" in key))):
+        elif type(default) in (int, float) and not (
+            value > 0 or (value == 0 and (not default or key.endswith(("decay", "dropout"))))
+        ):
             raise VarmisuseError(f"{where}{key} must be positive, not {value!r}")
         else:
             values[name] = value
-    return kind(**values)
+    return replace(base, **values)

@@ -1,0 +1,187 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import JAVASCRIPT, ROOT, STDLIB, brief, write
+
+from varmisuse.inference.folder import bundled
+from varmisuse.training import checkpoint
+from varmisuse.training.ranking import train_ranker
+from varmisuse.training.recipe import Recipe, read_recipe
+from varmisuse.training.suspects import Suspects
+from varmisuse.training.thresholds import WarningCurve
+
+NETWORK = "[network]\nembedding = 16\ndynamic = 16\nmain = 16\nquery = 16\nmatch = 16\nhidden = 8\n"
+TRAINING = "[training]\nepochs = 2\nbatch-nodes = 1000\n"
+TRAIN = ("train", "src", "--recipe", "recipe.toml", "--output")
+
+
+@pytest.fixture(autouse=True)
+def sources(project):
+    write("recipe.toml", NETWORK + TRAINING)
+    for name in "calendar ftplib netrc shlex textwrap fnmatch glob gzip".split():
+        write(f"src/{name}.py", (STDLIB / f"{name}.py").read_bytes())
+
+
+def weights(folder):
+    with np.load(Path(folder, "weights.npz")) as stored:
+        return np.concatenate([stored[name].ravel() for name in stored]).astype(float)
+
+
+def losses(log):
+    return [float(line.rpartition(" ")[2]) for line in log.splitlines() if "held-out loss" in line]
+
+
+def test_from_scratch_to_a_scan(cli, scan):
+    write("recipe.toml", NETWORK + TRAINING.replace("epochs = 2", "epochs = 8"))
+    code, out, err = cli(*TRAIN, "mine")
+    assert code == 0
+    assert losses(err)[-1] < losses(err)[0] - 0.1
+    assert "nodes/s" in err
+    assert "extrapolated" in out
+    assert sorted(os.listdir()) == ["mine", "recipe.toml", "src"]
+    assert list(Path("mine/logs").glob("events.*"))
+    assert scan("src", "--model", "mine", "--min-confidence", 0) != scan("src", "--min-confidence", 0)
+    write("a.js", JAVASCRIPT)
+    assert scan("a.js", "--model", "mine") == scan("a.js") != []
+    figures = json.loads(cli("evaluate", "synthetic", "src", "--model", "mine", "--output-format", "json").out)
+    assert figures["examples"] > 100
+    assert 0 <= figures["joint"] < 0.7
+
+    before = weights("mine")
+    assert "--overwrite" in cli(*TRAIN, "mine", "--seed", 1).err
+    assert np.array_equal(weights("mine"), before)
+    assert cli(*TRAIN, "mine", "--seed", 1, "--overwrite").code == 0
+    assert not np.array_equal(weights("mine"), before)
+
+
+def test_a_run_killed_while_saving_resumes_to_the_same_weights(cli, monkeypatch):
+    cli(*TRAIN, "whole")
+    savez, saves = np.savez, []
+
+    def die_halfway(file, **arrays):
+        saves.append(file)
+        if len(saves) == 9:
+            file.write(b"PK half a file")
+            raise KeyboardInterrupt
+        savez(file, **arrays)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(checkpoint.np, "savez", die_halfway)
+        assert cli(*TRAIN, "resumed").code == 130
+    assert "other sources or settings" in cli(*TRAIN, "resumed", "--seed", 5).err
+    assert "Resuming from step" in cli(*TRAIN, "resumed").err
+    assert np.array_equal(weights("resumed"), weights("whole"))
+
+
+def test_two_processes_train_as_one_does(cli):
+    write("recipe.toml", NETWORK + TRAINING + "name-dropout = 0\noptimizer = 'adam'\n")
+    one = cli(*TRAIN, "one").err
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
+    done = subprocess.run(
+        [*torchrun, "--master-port=29731", "-m", "varmisuse", *TRAIN, "two"],
+        capture_output=True,
+        text=True,
+        timeout=300,
+        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"},
+    )
+    assert done.returncode == 0, done.stderr
+    assert losses(done.stderr) == pytest.approx(losses(one), abs=0.01)
+    assert np.abs(weights("two") - weights("one")).mean() < 0.002
+
+
+def test_adapting_keeps_the_ranker_and_shows_before_and_after(cli, scan):
+    code, out, _ = cli("train", "src", "--from", "bundled", "--minutes", 0.02, "--output", "mine")
+    assert code == 0
+    assert "before |    after" in out
+    assert "inherited" in out
+    assert Path("mine/ranker.npz").read_bytes() == (bundled("python") / "ranker.npz").read_bytes()
+    assert brief(scan(write("a.py"), "--model", "mine")) == brief(scan("a.py"))
+
+
+def test_adapting_that_does_harm_keeps_the_old_weights_and_says_so(cli):
+    write("recipe.toml", "[training]\nepochs = 1\nlearning-rate = 20\ntable-rate = 20\n")
+    assert "did not help" in cli(*TRAIN, "mine", "--from", "bundled").out
+    assert np.array_equal(weights("mine"), weights(bundled("python")))
+
+
+@pytest.mark.parametrize("setting", ["", "static = true\nanonymized = true\n"], ids=["dynamic", "anonymized static"])
+def test_the_papers_detectors_train_and_scan(cli, scan, setting):
+    network = NETWORK + "encoder = 'paper'\nobjective = 'pointer'\n" + setting
+    write("recipe.toml", network + TRAINING + "paper-filters = true\n")
+    code, _, err = cli(*TRAIN, "mine")
+    assert code == 0
+    assert min(losses(err)) < losses(err)[0]
+    assert all(f["found"] != f["suggested"] for f in scan("src", "--model", "mine", "--min-confidence", 0))
+
+
+@pytest.mark.parametrize(
+    ("recipe", "message"),
+    [
+        ("[training]\nepoch = 1", "training.epoch is not a known key"),
+        ("[training]\nepochs = '1'", "training.epochs must be like"),
+        ("[network]\nmain = 0", "network.main must be positive"),
+        ("[network]\nstatic = true", "need encoder paper"),
+        ("language = 'javascript'", "no supported files"),
+        (NETWORK + "[training]\nlearning-rate = 1e30\nbatch-nodes = 500", "stopped being finite"),
+    ],
+)
+def test_a_bad_recipe_gets_a_clear_message(cli, recipe, message):
+    write("recipe.toml", recipe)
+    code, _, err = cli(*TRAIN, "mine")
+    assert code == 2
+    assert message in err.splitlines()[-1]
+    assert not Path("mine").exists()
+
+
+def test_too_little_data(cli):
+    shutil.rmtree("src")
+    write("src/a.py")
+    assert "too little python code" in cli(*TRAIN, "mine").err
+
+
+def test_a_folder_that_is_not_a_model_is_never_replaced(cli):
+    assert "more than a model" in cli(*TRAIN, "src", "--overwrite").err
+    write("mine.work/notes.txt", "mine")
+    assert "in the way" in cli(*TRAIN, "mine").err
+
+
+def test_without_the_train_extra(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    assert "`train` extra" in cli(*TRAIN, "mine").err
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "train").rglob("*.toml")), ids=lambda path: path.name)
+def test_the_recipes_are_valid(path):
+    recipe = read_recipe(path, Recipe())
+    assert recipe != Recipe()
+    assert not recipe.fixes or Path(recipe.fixes).is_file()
+
+
+def suspects(name, evidence, is_fix, lines):
+    numbers = np.arange(len(evidence))
+    return Suspects(name, lines, 0, evidence, evidence[:, 0], 2 * numbers, 2 * numbers + 1, is_fix)
+
+
+def test_the_ranker_learns_what_marks_a_fix_and_is_scored_out_of_fold():
+    random, sources = np.random.default_rng(0), []
+    for number in range(20):
+        evidence, is_fix = random.normal(size=(200, 4)).astype(np.float32), np.arange(200) < 20
+        evidence[is_fix, 2] += 4
+        sources.append(suspects(f"repo{number}", evidence, is_fix, 0))
+    _, logits = train_ranker(sources)
+    assert np.mean([np.argsort(-own)[:20] < 20 for own in logits]) > 0.85
+
+
+@pytest.mark.parametrize("lines", [1_000_000, 40_000], ids=["measured", "extrapolated"])
+def test_thresholds_give_the_wanted_rate(lines):
+    # One alarm in 100 lines, with a tail such that e^-t of them pass t.
+    count = lines // 100
+    evidence = -np.log((np.arange(count, dtype=np.float32)[:, None] + 0.5) / count)
+    curve = WarningCurve([suspects("a", evidence, np.zeros(count, bool), lines)], [evidence[:, 0]])
+    assert curve.logit(5) == pytest.approx(np.log(1000 / 5), abs=0.15)

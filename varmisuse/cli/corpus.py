@@ -1,0 +1,75 @@
+"""`varmisuse corpus`."""
+
+import json
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+import click
+
+from varmisuse.cli.terminal import counted, jobs_option, language_option, progress_bar, repos_option, tell
+from varmisuse.files import replacing
+
+_sources = click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+_PATH = click.Path(path_type=Path)
+
+
+@click.group()
+def corpus() -> None:
+    """Prepare training data from folders, git URLs and manifests."""
+
+
+@corpus.command()
+@_sources
+@click.option("--output", required=True, type=_PATH, metavar="DIR", help="The corpus. Its finished shards are kept.")
+@click.option("--fixes", type=_PATH, metavar="FILE", help="Leave out the functions that these mined fixes repaired.")
+@click.option(
+    "--snapshots", type=click.IntRange(1), default=1, show_default=True, help="Commits to read of each history."
+)
+@language_option
+@repos_option
+@jobs_option
+def build(
+    sources: tuple[str, ...],
+    output: Path,
+    fixes: Path | None,
+    snapshots: int,
+    language: str | None,
+    repos: Path | None,
+    jobs: int,
+) -> None:
+    """Encode sources into shards that `train` and `evaluate synthetic` read."""
+    from varmisuse.corpus.gather import gather
+    from varmisuse.corpus.mine import read_fixes
+
+    mined = read_fixes(fixes) if fixes else []
+    with progress_bar("Encoding") as update:
+        language, shards = gather(
+            sources, language, output, repos=repos, jobs=jobs, fixes=mined, snapshots=snapshots, on_progress=update
+        )
+    units, nodes = sum(len(shard.index) for shard in shards), sum(len(shard.nodes) for shard in shards)
+    tell(
+        f"{output} holds {counted(units, f'{language} function')}, {nodes:,} nodes, from {counted(len(shards), 'source')}."
+    )
+
+
+@corpus.command()
+@_sources
+@click.option("--output", required=True, type=_PATH, metavar="FILE", help="The fixes, as JSON lines.")
+@language_option
+@repos_option
+@jobs_option
+def mine(sources: tuple[str, ...], output: Path, language: str | None, repos: Path | None, jobs: int) -> None:
+    """Find real one-variable fixes in git history."""
+    from varmisuse.corpus.mine import mine as mine_one
+    from varmisuse.corpus.sources import resolve
+    from varmisuse.workers import map_unordered
+
+    resolved, found = resolve(sources, repos), {}
+    with replacing(output) as file, progress_bar("Mining") as update:
+        for index, fixes in map_unordered(partial(mine_one, family=language), resolved, jobs):
+            found[index] = fixes
+            update(len(found), len(resolved))
+        rows = [json.dumps(asdict(fix)) + "\n" for index in sorted(found) for fix in found[index]]
+        file.write("".join(rows).encode())
+    tell(f"Fixes found in {counted(len(resolved), 'source')}: {len(rows):,}.")

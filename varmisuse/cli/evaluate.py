@@ -1,0 +1,120 @@
+"""`varmisuse evaluate`."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from varmisuse.cli.terminal import figures_option, jobs_option, language_option, print_figures, repos_option, tell
+from varmisuse.errors import VarmisuseError
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_model = click.option("--model", type=click.Path(path_type=Path), metavar="DIR", help="[default: the bundled one]")
+
+
+@click.group()
+def evaluate() -> None:
+    """Measure a model."""
+
+
+def _language_of(model: Path | None, language: str | None) -> str | None:
+    from varmisuse.inference.folder import read_description
+
+    own = read_description(model).language if model else language
+    if language and own != language:
+        raise VarmisuseError(f"the model in {model} is for {own}, not {language}")
+    return own
+
+
+@evaluate.command()
+@click.argument("files", nargs=-1, required=True, type=_FILE, metavar="FILE...")
+@click.option("--outside", type=_FILE, metavar="MANIFEST", help="Leave out examples from these repositories.")
+@_model
+@figures_option
+def great(files: tuple[Path, ...], outside: Path | None, model: Path | None, output_format: str) -> None:
+    """Score the network's own pointers on shards of the GREAT data set."""
+    from varmisuse.corpus.sources import read_rows
+    from varmisuse.evaluation.great import evaluate_great
+    from varmisuse.inference.folder import bundled
+    from varmisuse.inference.model import Model
+
+    _language_of(model, "python")
+    skipped = {str(row["repo"]).lower() for row in read_rows(outside, "repo")} if outside else set()
+    print_figures(evaluate_great(Model(model or bundled("python")), files, skipped), output_format)
+
+
+@evaluate.command()
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@click.option("--held-out", is_flag=True, help="Only the part that training on these sources holds out.")
+@click.option("--paper-filters", is_flag=True, help="Only top-level functions of the paper's sizes.")
+@click.option(
+    "--functions", type=click.IntRange(1), default=10_000, show_default=True, help="About how many to sample."
+)
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+@_model
+@language_option
+@repos_option
+@jobs_option
+@figures_option
+def synthetic(
+    *,
+    sources: tuple[str, ...],
+    held_out: bool,
+    paper_filters: bool,
+    functions: int,
+    seed: int,
+    model: Path | None,
+    language: str | None,
+    repos: Path | None,
+    jobs: int,
+    output_format: str,
+) -> None:
+    """Score the network's own pointers on functions with and without an injected bug."""
+    from varmisuse.corpus.gather import gather
+    from varmisuse.evaluation.synthetic import tally_synthetic
+    from varmisuse.inference.folder import bundled
+    from varmisuse.inference.model import Model
+
+    with TemporaryDirectory(prefix="varmisuse-") as scratch:
+        language, shards = gather(sources, _language_of(model, language), Path(scratch), repos=repos, jobs=jobs)
+        loaded = Model(model or bundled(language))
+        tally = tally_synthetic(
+            loaded, shards, held_out_only=held_out, paper_filters=paper_filters, most=functions, seed=seed
+        )
+    if not tally.buggy:
+        raise VarmisuseError("none of the chosen functions can take a bug")
+    print_figures(tally.figures(loaded.description.no_bug_offset), output_format)
+
+
+@evaluate.command()
+@click.argument("bugs", type=_FILE)
+@click.argument("mature", type=_FILE)
+@click.option(
+    "--show", type=click.IntRange(0), default=0, metavar="N", help="List the top N warnings on standard error."
+)
+@_model
+@language_option
+@repos_option
+@jobs_option
+@figures_option
+def real(
+    *,
+    bugs: Path,
+    mature: Path,
+    show: int,
+    model: Path | None,
+    language: str | None,
+    repos: Path | None,
+    jobs: int,
+    output_format: str,
+) -> None:
+    """Count the real BUGS that a scan finds, against its warnings on the MATURE repositories."""
+    from varmisuse.evaluation.real import measure
+    from varmisuse.inference.folder import bundled
+
+    result = measure(model or bundled(_language_of(model, language) or "python"), bugs, mature, repos, jobs)
+    for warning in result.warnings[:show]:
+        tell(
+            f"{warning.confidence:.3f} {warning.path}:{warning.line}:{warning.column} {warning.found} -> {warning.suggested}"
+        )
+    print_figures(result.figures(), output_format)

@@ -1,0 +1,63 @@
+"""The entry point, which turns every failure into one line and an exit code."""
+
+import io
+import os
+import signal
+import sys
+from types import FrameType
+
+import click
+
+from varmisuse import __version__
+from varmisuse.cli.corpus import corpus
+from varmisuse.cli.evaluate import evaluate
+from varmisuse.cli.inject import inject
+from varmisuse.cli.scan import scan
+from varmisuse.cli.terminal import tell
+from varmisuse.cli.train import train
+from varmisuse.errors import VarmisuseError
+
+
+@click.group(commands=[scan, train, evaluate, corpus, inject], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="varmisuse %(version)s")
+def cli() -> None:
+    """Find code that reads one variable where another was meant, in Python, JavaScript and TypeScript."""
+
+
+def main() -> None:
+    """Run the command line and exit."""
+    # Work is spread over processes, and a pool of BLAS threads in each would only slow start-up.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, _terminate)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    sys.exit(run(sys.argv[1:]))
+
+
+def _terminate(number: int, _frame: FrameType | None) -> None:
+    sys.exit(128 + number)  # as an exception, so that workers and temporary files are cleared away
+
+
+def run(arguments: list[str]) -> int:
+    """Return the exit code."""
+    try:
+        code = cli.main(arguments, prog_name="varmisuse", standalone_mode=False)
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+    except click.ClickException as error:
+        tell(f"error: {error.format_message()}")
+    except (click.Abort, KeyboardInterrupt):
+        tell("interrupted")
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the interpreter's last flush fails too
+    except (VarmisuseError, OSError) as error:
+        tell(f"error: {error}")
+    except Exception as error:
+        if os.environ.get("VARMISUSE_TRACEBACK"):
+            raise
+        tell(f"internal error: {error!r}. Set VARMISUSE_TRACEBACK=1 for the details to report.")
+    else:
+        return int(code or 0)
+    return 2

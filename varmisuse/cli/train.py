@@ -1,0 +1,55 @@
+"""`varmisuse train`."""
+
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+
+from varmisuse.cli.terminal import jobs_option, language_option, repos_option, tell
+from varmisuse.errors import VarmisuseError
+
+
+@click.command()
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@click.option("--output", required=True, type=click.Path(path_type=Path), metavar="DIR", help="The new model folder.")
+@click.option("--from", "start", metavar="bundled|DIR", help="Adapt this model, instead of starting from scratch.")
+@click.option("--recipe", "recipe_file", type=click.Path(path_type=Path), metavar="FILE", help="Sizes and schedule.")
+@click.option("--minutes", type=click.FloatRange(0, 1e6, min_open=True), help="Train this long, instead of by epochs.")
+@language_option
+@click.option("--seed", type=click.IntRange(0), help="[default: the recipe's, or 0]")
+@click.option("--overwrite", is_flag=True, help="Replace the model in the output folder.")
+@repos_option
+@jobs_option
+def train(
+    *,
+    sources: tuple[str, ...],
+    output: Path,
+    start: str | None,
+    recipe_file: Path | None,
+    minutes: float | None,
+    language: str | None,
+    seed: int | None,
+    overwrite: bool,
+    repos: Path | None,
+    jobs: int,
+) -> None:
+    """Train a model on folders, git URLs, manifests or built corpora.
+
+    An interrupted run goes on when the same command is given again.
+    """
+    if missing := [name for name in ("torch", "onnx", "tensorboard") if not find_spec(name)]:
+        raise VarmisuseError(
+            f"training needs {', '.join(missing)}: install the `train` extra, `pip install '.[train]'`"
+        )
+    from varmisuse.training import pipeline
+    from varmisuse.training.recipe import ADAPTING, Recipe, read_recipe
+
+    recipe = Recipe(training=ADAPTING) if start else Recipe()
+    recipe = read_recipe(recipe_file, recipe) if recipe_file else recipe
+    schedule = recipe.training
+    schedule = replace(schedule, minutes=minutes or schedule.minutes, seed=schedule.seed if seed is None else seed)
+    recipe = replace(recipe, language=language or recipe.language, training=schedule)
+    if results := pipeline.train(pipeline.Request(sources, output, recipe, start, repos, overwrite, jobs), tell):
+        print(results)
+        tell(f"Done. Use it with: varmisuse scan --model {output}")

@@ -1,0 +1,1 @@
+"""From paths to findings: discovery, configuration, the cache, the workers, filters and repairs."""
