@@ -28,7 +28,7 @@ def project(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("VARMISUSE_CACHE_DIR", str(home / "cache"))
     monkeypatch.setenv("VARMISUSE_TRACEBACK", "1")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
-    for name in ("FORCE_COLOR", "NO_COLOR", "GIT_DIR", "GIT_INDEX_FILE"):
+    for name in ("FORCE_COLOR", "NO_COLOR", "PYTHONUNBUFFERED", "GIT_DIR", "GIT_INDEX_FILE"):
         monkeypatch.delenv(name, raising=False)
     (home / "gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
     return folder

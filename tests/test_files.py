@@ -49,6 +49,17 @@ ORDINARY = {
         "// @flow\nfunction g(a: ?string, b: {| c: number |}): void {}\n" + JAVASCRIPT,
         moved(JAVASCRIPT_BUG, 2),
     ),
+    **{
+        line: ("a.ts", f"{line}\n{JAVASCRIPT}", moved(JAVASCRIPT_BUG, 1))
+        for line in (
+            "export type * from './types';",
+            "const Box = styled.div<{ f: () => Map<A, B> }>`color: red`;",
+            "let x: import('./a').Thing<B>[] = get<B>?.(1);",
+            "interface I<in out T, out U> { abstract?: T }",
+            "var using; using = 1;",
+            "type Flow = { a: ?() => void, ... };",
+        )
+    },
     "angle cast": ("a.ts", "const n = <number>x;\n" + JAVASCRIPT, moved(JAVASCRIPT_BUG, 1)),
     "many else ifs": ("a.js", JAVASCRIPT + "if (a) {}" + " else if (a) {}\n" * 900, moved(JAVASCRIPT_BUG)),
     "one long line": ("a.js", JAVASCRIPT + f"const icon = '{'QUJD' * 50_000}';\n", moved(JAVASCRIPT_BUG)),

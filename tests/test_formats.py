@@ -90,9 +90,10 @@ def test_sarif_is_valid(cli):
 
 @pytest.mark.usefixtures("in_subfolder")
 def test_github(cli):
-    first, _, problem = report(cli, "github").splitlines()
-    assert first.startswith(
-        "::warning title=varmisuse (variable-misuse),file=src/é%2C 5%25.py,line=5,col=31,endLine=5,endColumn=43::`second"
+    *findings, problem = report(cli, "github").splitlines()
+    assert max(findings).startswith(
+        "::warning title=varmisuse (variable-misuse),"
+        "file=src/é%2C 5%25.py,line=5,col=31,endLine=5,endColumn=43::`second"
     )
     assert "file=src/broken.py::cannot parse" in problem
 

@@ -48,9 +48,7 @@ def build(
             sources, language, output, repos=repos, jobs=jobs, fixes=mined, snapshots=snapshots, on_progress=update
         )
     units, nodes = sum(len(shard.index) for shard in shards), sum(len(shard.nodes) for shard in shards)
-    tell(
-        f"{output} holds {counted(units, f'{language} function')}, {nodes:,} nodes, from {counted(len(shards), 'source')}."
-    )
+    tell(f"{output} holds {units:,} {language} functions, {nodes:,} nodes, from {counted(len(shards), 'source')}.")
 
 
 @corpus.command()

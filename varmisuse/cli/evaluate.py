@@ -113,8 +113,6 @@ def real(
     from varmisuse.inference.folder import bundled
 
     result = measure(model or bundled(_language_of(model, language) or "python"), bugs, mature, repos, jobs)
-    for warning in result.warnings[:show]:
-        tell(
-            f"{warning.confidence:.3f} {warning.path}:{warning.line}:{warning.column} {warning.found} -> {warning.suggested}"
-        )
+    for w in result.warnings[:show]:
+        tell(f"{w.confidence:.3f} {w.path}:{w.line}:{w.column} {w.found} -> {w.suggested}")
     print_figures(result.figures(), output_format)

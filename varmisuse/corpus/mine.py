@@ -1,7 +1,7 @@
 """Real fixes: commits that repaired a function by reading one variable in place of another."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
@@ -75,7 +75,9 @@ def buggy_units(clone: Path, fixes: Iterable[Fix]) -> Iterator[tuple[Fix, Parsed
     with blob_reader(clone) as read:
         for fix in fixes:
             parsed = _parse(fix.path, read(f"{fix.commit}:{fix.path}"))
-            if parsed and (place := _read_at(parsed, fix.line, lambda text: len(text[: fix.column - 1].encode()))):
+            if not parsed or not 0 < fix.line <= parsed.line_at(len(parsed.source)):
+                continue
+            if place := _read_at(parsed, fix.line, len(parsed.line(fix.line)[: fix.column - 1].encode())):
                 yield fix, parsed, *place
 
 
@@ -86,8 +88,8 @@ def _parse(path: str, data: bytes) -> Parsed | None:
     return None
 
 
-def _read_at(parsed: Parsed, line: int, byte_column: Callable[[str], int]) -> tuple[PlacedUnit, int] | None:
-    offset = parsed.line_start(line) + byte_column(parsed.line(line))
+def _read_at(parsed: Parsed, line: int, byte_column: int) -> tuple[PlacedUnit, int] | None:
+    offset = parsed.line_start(line) + byte_column
     for unit in parsed.units:
         if unit.span[0] <= offset < unit.span[1]:
             for node in np.flatnonzero((unit.offsets == offset) & (unit.nodes["use"] == Use.READ)):
@@ -99,7 +101,7 @@ def _as_fix(repo: str, edit: Edit, swap: Swap, before: bytes) -> Fix | None:
     if any(abs(line - swap.line) < (2 if _SAYS_FIX.search(edit.subject) else 4) for line in swap.other_lines):
         return None
     parsed = _parse(edit.path, before)
-    place = parsed and _read_at(parsed, swap.line, lambda _: swap.byte_column)
+    place = parsed and _read_at(parsed, swap.line, swap.byte_column)
     if not parsed or not place:
         return None
     unit, node = place

@@ -1,6 +1,7 @@
 """Real bugs found, against warnings on mature code."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -53,14 +54,22 @@ class Measurement:
         return figures
 
 
-def measure(model: Path, bugs_file: Path, mature_file: Path, repos: Path | None, jobs: int) -> Measurement:
-    """Check each bug's file as it was, and a fixed sample of each mature repository, in the model's language."""
-    family = read_description(model).language
-    models = ((family, model),)
+def read_benchmark(
+    bugs_file: Path, mature_file: Path, family: str, repos: Path | None
+) -> tuple[list[tuple[Source, list[Fix]]], list[Source]]:
+    """Return one family's bugs, by repository, and its mature repositories."""
     bugs = by_source((fix for fix in read_fixes(bugs_file) if _is_of_family(fix.path, family)), repos)
     families = {language.name.lower(): language.family for language in LANGUAGES}
     rows = read_rows(mature_file, "repo", "commit")
     mature = [from_row(row, repos) for row in rows if families.get(row.get("language", ""), family) == family]
+    return bugs, mature
+
+
+def measure(model: Path, bugs_file: Path, mature_file: Path, repos: Path | None, jobs: int) -> Measurement:
+    """Check each bug's file as it was, and a fixed sample of each mature repository, in the model's language."""
+    family = read_description(model).language
+    models = ((family, model),)
+    bugs, mature = read_benchmark(bugs_file, mature_file, family, repos)
     result = Measurement(sum(len(fixes) for _, fixes in bugs), 0, [], [])
     for _, hits in map_unordered(partial(_hits, models), bugs, jobs):
         result.hits += hits
@@ -90,15 +99,22 @@ def _hits(models: tuple[tuple[str, Path], ...], bugs: tuple[Source, list[Fix]]) 
 
 
 def _warnings(models: tuple[tuple[str, Path], ...], source: Source) -> tuple[int, list[Finding]]:
-    def wanted(path: str) -> bool:
-        return _is_of_family(path, models[0][0]) and not _NOT_MATURE.search(path)
+    lines, warnings = 0, []
+    for path, data in mature_files(source, models[0][0], MATURE_LINES):
+        warnings += check(Task(path, models, False, data)).findings(f"{source.name}:{path}")
+        lines += data.count(b"\n")
+    return lines, warnings
 
-    total, warnings = 0, []
+
+def mature_files(source: Source, family: str, lines: int) -> Iterator[tuple[str, bytes]]:
+    """Yield a fixed pseudo-random sample of a repository's own files, until they hold so many lines."""
+
+    def wanted(path: str) -> bool:
+        return _is_of_family(path, family) and not _NOT_MATURE.search(path)
+
     with source.fetched() as clone:
         for path, data in committed_files(clone, [source.commit], wanted):
-            lines = data.count(b"\n")
-            if 0 < lines <= _LONGEST_FILE and len(data) < 100 * lines:
-                warnings += check(Task(path, models, False, data)).findings(f"{source.name}:{path}")
-                if (total := total + lines) >= MATURE_LINES:
-                    break
-    return total, warnings
+            if 0 < (count := data.count(b"\n")) <= _LONGEST_FILE and len(data) < 100 * count:
+                yield path, data
+                if (lines := lines - count) <= 0:
+                    return

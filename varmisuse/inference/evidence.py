@@ -14,6 +14,7 @@ from varmisuse.inference.scores import Floats, Scores
 from varmisuse.inference.vocabulary import split_name
 from varmisuse.syntax.units import Use
 
+OWN_INPUTS = 78  # the first ones; the rest are the network's inputs and hidden vectors for both variables
 _Columns = Iterator[NDArray[Any]]
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 

@@ -18,7 +18,7 @@ from varmisuse.inference.scores import PointerScores, Scores
 from varmisuse.inference.vocabulary import Vocabulary
 from varmisuse.syntax.units import Unit
 
-BATCH_NODES = 6000
+BATCH_SIZE = 10_000  # nodes, weighted by their unit's variables, since memory goes with the pairs
 U = TypeVar("U", bound=Unit)
 
 
@@ -65,10 +65,10 @@ class Model:
         words = self.vocabulary.lookup(strings if units else ())
         waiting = sorted(units, key=lambda unit: len(unit.nodes))
         while waiting:
-            members, nodes = [], 0
-            while waiting and nodes < BATCH_NODES:
+            members, size = [], 0
+            while waiting and size < BATCH_SIZE:
                 members.append(waiting.pop())
-                nodes += len(members[-1].nodes)
+                size += len(members[-1].nodes) * (16 + len(members[-1].variables)) // 16
             batch = Batch(members, words)
             if len(batch.slots):
                 yield members, self.score(batch)

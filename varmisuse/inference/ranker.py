@@ -7,15 +7,22 @@ import numpy as np
 from varmisuse.inference.scores import Floats
 
 
+def standardized(evidence: Floats, mean: Floats, scale: Floats) -> Floats:
+    """Return the ranker's inputs. The bound is wide, since the plainest bugs lie far out."""
+    return np.clip((evidence - mean) / scale, -12, 12)
+
+
 class Ranker:
     """One hidden layer beside a linear term. An ensemble is stored as one wide layer."""
 
     def __init__(self, arrays: Mapping[str, Floats]) -> None:
         self.mean, self.scale, self.linear = arrays["mean"], arrays["scale"], arrays["linear"]
         self.first, self.bias, self.second = arrays["first"], arrays["bias"], arrays["second"]
+        self.offset = arrays["offset"]
 
     def __call__(self, evidence: Floats) -> Floats:
         """Map [alarm, input] to [alarm]."""
-        inputs = np.clip((evidence - self.mean) / self.scale, -5, 5)
-        logits: Floats = inputs @ self.linear + np.maximum(inputs @ self.first + self.bias, 0) @ self.second
+        inputs = standardized(evidence, self.mean, self.scale)
+        hidden = np.maximum(inputs @ self.first + self.bias, 0)
+        logits: Floats = inputs @ self.linear + hidden @ self.second + self.offset
         return logits

@@ -14,7 +14,9 @@ def _lstm(weights: list[Tensor], inputs: Tensor, state: Tensor) -> Tensor:
     """One step. A state is the output and the memory, side by side."""
     input_weight, state_weight, bias = weights
     output, memory = state.chunk(2, 1)
-    write, keep, content, show = (inputs @ input_weight.t() + output @ state_weight.t() + bias).chunk(4, 1)
+    write, keep, content, show = (
+        nn.functional.linear(inputs, input_weight, bias) + nn.functional.linear(output, state_weight)
+    ).chunk(4, 1)
     memory = keep.sigmoid() * memory + write.sigmoid() * content.tanh()
     return torch.cat([show.sigmoid() * memory.tanh(), memory], 1)
 
@@ -31,18 +33,19 @@ def _read(
 ) -> Tensor:
     results = []
     for i in range(types.shape[0]):
-        cell = cells[i]
+        cell, node_type = cells[i], types[i]
         previous = updated = table.index_select(0, cell)
         if not is_static:
-            stepped = _lstm(dynamic, torch.cat([state.chunk(2, 1)[0], types[i]], 1), previous)  # equation 1
+            stepped = _lstm(dynamic, torch.cat([state.chunk(2, 1)[0], node_type], 1), previous)  # equation 1
             updated = torch.where(is_dynamic.index_select(0, cell), stepped, previous)
             table = table.index_put((cell,), updated)  # equation 2: every other value keeps its embedding
-        state = _lstm(main, torch.cat([previous.chunk(2, 1)[0], types[i]], 1), state)  # equation 3
+        state = _lstm(main, torch.cat([previous.chunk(2, 1)[0], node_type], 1), state)  # equation 3
         results.append(torch.cat([state.chunk(2, 1)[0], updated.chunk(2, 1)[0]], 1))
     return torch.stack(results)
 
 
-_read_as_loop = torch.jit.script_if_tracing(_read)  # a trace would fix the number of steps
+# A trace would fix the number of steps.
+_read_as_loop = torch.jit.script_if_tracing(_read)  # type: ignore[no-untyped-call]
 
 
 class _Direction(nn.Module):

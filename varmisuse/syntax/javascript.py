@@ -6,6 +6,7 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Node
 
+from varmisuse.syntax import javascript_gaps
 from varmisuse.syntax.table import (
     ASSIGN,
     DECLARES_PARENT,
@@ -123,6 +124,7 @@ JAVASCRIPT = Language(
     rules=_RULES,
     encoding=lambda _: "utf-8-sig",
     constructor="constructor",
+    mask=javascript_gaps.mask,
     function_header=rb"^([ \t]*)(?:export +(?:default +)?)?(?:(?:async +)?function\b|const +\w+ *= *(?:async *)?\()",
 )
 TYPESCRIPT = replace(

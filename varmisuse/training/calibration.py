@@ -19,11 +19,12 @@ from varmisuse.inference.model import Model
 from varmisuse.inference.scores import Floats
 from varmisuse.training.export import write_arrays, write_model
 from varmisuse.training.ranking import train_ranker
-from varmisuse.training.suspects import Suspects, in_fixed_functions, in_held_out
+from varmisuse.training.suspects import Suspects, in_fixed_functions, in_held_out, in_injected
 from varmisuse.training.thresholds import ENOUGH_LINES, WarningCurve
 
 NO_BUG_ACCURACY = 0.945  # on held-out functions of the paper's sizes
 FEWEST_FIXES = 100
+INJECTED_SHARE = 0.06  # synthetic bugs for each real one
 _SAMPLE = 5000  # functions that get a synthetic bug
 
 Figures = dict[str, float | None]
@@ -53,6 +54,10 @@ def calibrate(
     recall: Figures = {}
     if fixes:
         sources += [in_fixed_functions(model, *group) for group in by_source(fixes, repos)]
+        held_out = [shard for shard in shards if shard.about["held_out_lines"]]
+        sources += [
+            in_injected(model, shard, math.ceil(INJECTED_SHARE * len(fixes) / len(held_out))) for shard in held_out
+        ]
         usable = [source for source in sources if len(source.is_fix)]
         if sum(source.is_fix.sum() for source in usable if source.evidence.size) < FEWEST_FIXES:
             raise VarmisuseError(f"a ranker needs the slots objective, and {FEWEST_FIXES} fixes that it suspects")

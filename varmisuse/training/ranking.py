@@ -7,16 +7,19 @@ import numpy as np
 import torch
 from torch import nn
 
-from varmisuse.inference.ranker import Ranker
+from varmisuse.inference.evidence import OWN_INPUTS
+from varmisuse.inference.ranker import Ranker, standardized
 from varmisuse.inference.scores import Floats
 from varmisuse.training.suspects import Suspects
 
 FOLDS = 5
 HIDDEN = 32
-STEPS = 600
-BATCH = 256  # fixes in a step, against four times as many false alarms
-DROPOUT = 0.2
-PENALTY = 1e-3
+ROUNDS, STEPS = 6, 100
+BATCH = 128  # fixes in a step, against twice as many false alarms
+RATE = 1e-2
+ALARM_WEIGHT = 90  # of all false alarms, against all fixes
+# The network's own inputs and hidden vectors are many, and would otherwise be learned by heart.
+PENALTY, BORROWED_PENALTY = 0.01, 0.06
 
 
 def train_ranker(sources: Sequence[Suspects]) -> tuple[dict[str, Floats], list[Floats]]:
@@ -26,13 +29,14 @@ def train_ranker(sources: Sequence[Suspects]) -> tuple[dict[str, Floats], list[F
     sizes = [len(source.is_fix) for source in sources]
     fold = np.repeat([crc32(source.source.encode()[::-1]) % FOLDS for source in sources], sizes)
     scaling = {"mean": evidence.mean(0), "scale": evidence.std(0) + 0.05}
-    inputs = torch.tensor(np.clip((evidence - scaling["mean"]) / scaling["scale"], -5, 5))
+    inputs = torch.tensor(standardized(evidence, **scaling))
     logits, members = np.zeros(len(evidence), np.float32), []
     for number in range(FOLDS):
         members.append(_fit(inputs[(fold != number) & is_fix], inputs[(fold != number) & ~is_fix], number))
         logits[fold == number] = Ranker(scaling | members[-1])(evidence[fold == number])
     ensemble = {
         "linear": np.mean([member["linear"] for member in members], axis=0),
+        "offset": np.mean([member["offset"] for member in members], axis=0),
         "first": np.hstack([member["first"] for member in members]),
         "bias": np.hstack([member["bias"] for member in members]),
         "second": np.hstack([member["second"] for member in members]) / np.float32(FOLDS),
@@ -48,18 +52,26 @@ def _fit(fixes: torch.Tensor, alarms: torch.Tensor, seed: int) -> dict[str, Floa
         "first": torch.randn(size, HIDDEN) * 0.3 * size**-0.5,
         "bias": torch.zeros(HIDDEN),
         "second": torch.randn(HIDDEN) * 0.1,
+        "offset": torch.zeros(1),
     }
-    optimizer = torch.optim.Adam([weight.requires_grad_() for weight in weights.values()], 5e-3)
-    for step in range(STEPS):
-        optimizer.param_groups[0]["lr"] = 5e-3 * (1 - step / STEPS)
-        batch = torch.cat(
-            [fixes[torch.randint(len(fixes), (BATCH,))], alarms[torch.randint(len(alarms), (4 * BATCH,))]]
-        )
-        batch = nn.functional.dropout(batch, DROPOUT)
-        logits = batch @ weights["linear"] + (batch @ weights["first"] + weights["bias"]).relu() @ weights["second"]
-        # Each fix competes with all the false alarms at once, so the few that score highest matter most.
-        loss = nn.functional.softplus(logits[BATCH:].logsumexp(0) - 3 - logits[:BATCH]).mean()
-        torch.autograd.backward(loss + PENALTY * sum(weight.square().sum() for weight in weights.values()))
-        optimizer.step()
-        optimizer.zero_grad()
+    linear, first, bias, second, offset = (weight.requires_grad_() for weight in weights.values())
+    penalties = torch.where(torch.arange(size) < OWN_INPUTS, PENALTY, BORROWED_PENALTY)
+    optimizer = torch.optim.Adam(weights.values(), RATE)
+
+    def logits(inputs: torch.Tensor) -> torch.Tensor:
+        return inputs @ linear + (inputs @ first + bias).relu() @ second + offset
+
+    for round_ in range(ROUNDS):
+        # Only one false alarm in a thousand matters, so they are drawn by their current score and weighted back.
+        with torch.no_grad():
+            chances = logits(alarms).sigmoid() + 0.002
+            chances /= chances.mean()
+        for step, drawn in enumerate(torch.multinomial(chances, STEPS * 2 * BATCH, True).view(STEPS, -1)):
+            optimizer.param_groups[0]["lr"] = RATE * (1 - (round_ + step / STEPS) / ROUNDS)
+            missed = nn.functional.softplus(-logits(fixes[torch.randint(len(fixes), (BATCH,))])).mean()
+            raised = (nn.functional.softplus(logits(alarms[drawn])) / chances[drawn]).mean()
+            size_cost = penalties @ (linear.square() + first.square().sum(1)) + PENALTY * second.square().sum()
+            torch.autograd.backward(missed + ALARM_WEIGHT * raised + size_cost)
+            optimizer.step()
+            optimizer.zero_grad()
     return {name: weight.detach().numpy() for name, weight in weights.items()}

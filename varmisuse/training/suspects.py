@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from varmisuse.corpus.injection import inject
 from varmisuse.corpus.mine import Fix, buggy_units
 from varmisuse.corpus.shards import Shard
 from varmisuse.corpus.sources import Source
 from varmisuse.inference.alarms import suspects, without_rivals
+from varmisuse.inference.batch import Batch
 from varmisuse.inference.evidence import evidence
 from varmisuse.inference.lanes import Index
 from varmisuse.inference.model import Model
@@ -23,7 +25,7 @@ class Suspects:
 
     source: str
     lines: int  # of mature code; 0 where the functions are buggy
-    bugs: int
+    bugs: int  # real ones
     evidence: Floats
     log_odds: Floats
     found: Index  # variables, numbered through the source
@@ -51,6 +53,22 @@ def in_fixed_functions(model: Model, source: Source, fixes: Sequence[Fix]) -> Su
             for _, scores in model.score_units([unit], parsed.strings)
         )
         return Suspects(source.name, 0, len(fixes), *_columns(scored))
+
+
+def in_injected(model: Model, shard: Shard, count: int) -> Suspects:
+    """Return the alarms on held-out functions with a synthetic bug.
+
+    History has few blatant bugs, since they are seldom committed. A ranker that saw none would doubt them.
+    """
+    random, strings = np.random.default_rng(0), shard.strings()
+    words = model.vocabulary.lookup(strings)
+    chosen = random.permutation(np.flatnonzero(shard.index["held_out"]))[:count]
+    scored = (
+        (model.score(batch), strings, (bug.node, strings[unit.variables["name"][bug.right]]))
+        for unit, bug in filter(None, (inject(shard.unit(number), random) for number in chosen))
+        if len((batch := Batch([unit], words)).slots)
+    )
+    return Suspects(shard.about["repo"], 0, 0, *_columns(scored))
 
 
 def _columns(scored: Iterable[tuple[Scores, list[str], tuple[int, str] | None]]) -> list[NDArray[Any]]:

@@ -1,0 +1,51 @@
+"""Draw recall against warnings for the bundled models, with the linters that peers.py measured. Needs matplotlib.
+
+python benchmarks/plot.py --repos DIR --peers peers.json --output docs/images/recall.png
+"""
+
+import argparse
+import json
+from pathlib import Path
+
+import numpy as np
+from matplotlib import pyplot, ticker
+
+from varmisuse.evaluation.real import measure
+from varmisuse.inference.folder import LEVELS, bundled
+from varmisuse.workers import available_cores
+
+HERE = Path(__file__).parent
+TITLES = {"python": "Python", "javascript": "JavaScript and TypeScript"}
+
+
+def main() -> None:
+    """Measure both models and save the picture."""
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    for option in ("--repos", "--peers", "--output"):
+        parser.add_argument(option, type=Path, required=True)
+    arguments = parser.parse_args()
+    figure, panels = pyplot.subplots(1, 2, figsize=(9, 3.6), sharey=True, layout="constrained")
+    for panel, (family, title) in zip(panels, TITLES.items(), strict=True):
+        manifests = HERE / "real-bugs.jsonl", HERE / "mature-code.jsonl"
+        result = measure(bundled(family), *manifests, arguments.repos, available_cores())
+        budgets, figures = np.geomspace(1, 1000, 200), result.figures()
+        panel.plot(budgets, [result.recall_at(budget) for budget in budgets], label="varmisuse: place and repair")
+        for level in LEVELS:
+            name = "default" if level == "high" else level
+            point = figures[f"{name}_warnings"], figures[f"{name}_recall"]
+            panel.plot(*point, "o", color="C0")
+            panel.annotate(level, point, (-6, 6), textcoords="offset points", ha="right")
+        for tool, peer in json.loads(arguments.peers.read_text()).items():
+            if peer["language"] == family:
+                panel.plot(peer["warnings"], peer["recall"], "s", label=f"{tool}: any symptom")
+        panel.set(title=title, xscale="log", xlabel="Warnings per 100,000 lines of mature code")
+        panel.xaxis.set_major_formatter(ticker.ScalarFormatter())
+        panel.yaxis.set_major_formatter(ticker.PercentFormatter(1, 0))
+        panel.grid(alpha=0.3)
+        panel.legend(loc="upper left")
+    panels[0].set(ylabel="Real bugs found", ylim=(0, None))
+    figure.savefig(arguments.output, dpi=110)
+
+
+if __name__ == "__main__":
+    main()
