@@ -40,6 +40,12 @@ def test_exclude(scan, project, pattern):
     assert paths(scan(*exclude, "--force-exclude", "src/old/b.py", "src/a.py")) == ["src/a.py"]
 
 
+def test_a_named_folder_is_checked_in_spite_of_its_own_exclusion_only(scan):
+    write("old/a.py")
+    write("old/a_test.py")
+    assert paths(scan("old", "--exclude", "old", "--exclude", "*_test.py")) == ["old/a.py"]
+
+
 def test_force_exclude_applies_the_defaults_inside_the_project_only(scan):
     write("build/repo/node_modules/a.py")
     write("build/repo/made.py", "# @generated\n" + PYTHON)

@@ -94,6 +94,13 @@ def test_the_bundled_graphs_match_the_modules(family):
     np.testing.assert_allclose(logits, network(tensors(network, parsed))[0].detach().numpy(), atol=2e-3)
 
 
+def test_a_units_scores_do_not_depend_on_its_batch():
+    model, parsed = Model(bundled("python")), parsed_python((STDLIB / "ftplib.py").read_text())
+    words = model.vocabulary.lookup(parsed.strings)
+    alone = [model.score(batch).logits for unit in parsed.units if len((batch := Batch([unit], words)).slots)]
+    np.testing.assert_allclose(model.score(Batch(parsed.units, words)).logits, np.concatenate(alone), atol=1e-4)
+
+
 def scores_by_slot(model, parsed):
     """Map each slot, by its order in the file, to its offset, its variable and its candidates' logits."""
     result = {}

@@ -86,6 +86,13 @@ def test_nothing_heavy_is_imported_before_it_is_needed():
     assert heavy & imported_by("scan") == {"tree_sitter"}
 
 
+def test_onnxruntime_keeps_no_telemetry(tmp_path):
+    environment = {"HOME": str(tmp_path), "PATH": os.environ["PATH"]}
+    done = subprocess.run([*COMMAND, "scan", "--no-cache", write("a.py")], env=environment, capture_output=True)
+    assert done.returncode == 1
+    assert not list(tmp_path.iterdir())  # it would store a device identifier there
+
+
 def wait_for(condition):
     deadline = time.monotonic() + 60
     while not (result := condition()):

@@ -84,9 +84,7 @@ class Discovery:
         )
 
     def _walk(self, start: str) -> Iterator[Target]:
-        # Rules that exclude the folder itself are set aside, since the user asked for it.
-        inherited = tuple(rules for rules in inherited_ignore_files(start) if not rules.verdict(start, True))
-        stack = [(start, inherited)]
+        stack = [(start, tuple(rules.sparing(start) for rules in inherited_ignore_files(start)))]
         while stack:
             folder, ignores = stack.pop()
             try:
@@ -101,8 +99,8 @@ class Discovery:
                 ignores = ignore_file(folder) + ignores
             settings = self.configuration.at(folder)
             exclude = self._exclude(settings)
-            if start.startswith(os.path.join(exclude.folder, "")) and exclude.verdict(start, True):
-                exclude = Rules("", ())
+            if not exclude.folder.startswith(os.path.join(start, "")) and exclude.folder != start:
+                exclude = exclude.sparing(start)
             for entry in entries.values():
                 path, is_folder = entry.path, entry.is_dir(follow_symlinks=False)
                 if (

@@ -45,6 +45,12 @@ class Rules(NamedTuple):
         relative = path.removeprefix(os.path.join(self.folder, ""))
         return _compiled(self.patterns).check_file(relative + "/" * is_folder).include if self.patterns else None
 
+    def sparing(self, folder: str) -> "Rules":
+        """Return the rules without those that exclude a folder which the user asked for."""
+        if not self.verdict(folder, True):
+            return self
+        return Rules(self.folder, tuple(p for p in self.patterns if not Rules(self.folder, (p,)).verdict(folder, True)))
+
 
 def exclude_rules(folder: str, globs: Iterable[str]) -> Rules:
     """Return the rules for `exclude` patterns, which people also write as paths."""
