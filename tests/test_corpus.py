@@ -2,19 +2,18 @@ import json
 from pathlib import Path
 
 import pytest
-from helpers import FIXED_PYTHON, JAVASCRIPT, PYTHON, commit, git, shared, write
+from helpers import FIXED_PYTHON, JAVASCRIPT, PYTHON, ROOT, commit, git, shared, write
 
-from varmisuse.corpus.shards import open_shards
+from varmisuse.corpus.shards import distinct_units, open_shards
 from varmisuse.corpus.sources import read_rows
 from varmisuse.evaluation.great import as_source
 
 OTHER = "def total(items, tax):\n    amount = sum(item.price for item in items)\n    return amount + amount * tax\n"
-ROOT = Path(__file__).parents[1]
 
 
 def function_names(shard):
     strings = shard.strings()
-    return sorted(strings[shard.unit(number).nodes["name"][0]] for number in range(len(shard.index)))
+    return sorted(strings[shard.unit(number).nodes["name"][0]] for number in distinct_units([shard])[0].nonzero()[0])
 
 
 @pytest.fixture

@@ -139,6 +139,16 @@ def test_a_bad_recipe_gets_a_clear_message(cli, recipe, message):
     assert not Path("mine").exists()
 
 
+def test_two_files_are_enough_and_a_run_that_stops_improving_ends_early(cli):
+    for path in Path("src").iterdir():
+        path.unlink()
+    for name in ("a", "b"):
+        write(f"src/{name}.py", (STDLIB / {"a": "argparse.py", "b": "optparse.py"}[name]).read_bytes())
+    write("recipe.toml", NETWORK + "[training]\nepochs = 1e9\nlearning-rate = 1e-30\ntable-rate = 1e-30\n")
+    code, _, err = cli(*TRAIN, "mine")
+    assert (code, len(losses(err))) == (0, 11)
+
+
 def test_too_little_data(cli):
     shutil.rmtree("src")
     write("src/a.py")

@@ -72,13 +72,15 @@ def build(job: Job) -> None:
     """Write the job's shard."""
     source, strings, entries = job.source, Strings(), []
     all_held_out = job.by_repository and is_held_out(source.name)
-    lines = held_out_lines = 0
+    files = lines = held_out_lines = 0
     snapshots = 1 if all_held_out else job.snapshots
     with source.fetched((fix.commit for fix in job.fixes), history=snapshots > 1) as folder:
         chooser = _Chooser(folder, job)
         for path, parsed in own_files(source, folder, job.family, snapshots, chooser.has_room):
             # Held-out code stays as it is, repeats and all, because warnings are counted on it.
-            held_out = all_held_out if job.by_repository else is_held_out(path)
+            # The second file is always held out, so that even a few have something to be measured on.
+            held_out = all_held_out if job.by_repository else is_held_out(path) or files == 1
+            files += bool(parsed.units)
             hashes = hash_strings(parsed.strings)
             numbers = np.array([strings[text] for text in parsed.strings], np.int32)
             for unit in parsed.units:

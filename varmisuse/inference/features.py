@@ -56,7 +56,7 @@ def _usage(batch: Batch, last_write: Index) -> _Columns:
     first = batch.first_occurrence[batch.candidate]
     resumes, stop = batch.split + batch.written, first + batch.counts[batch.candidate]
     for distance, occurrence in ((batch.back, batch.before), (batch.ahead, batch.after)):
-        use = np.append(uses, 0)[occurrence]
+        use = np.where(occurrence >= 0, uses[occurrence], 0)
         yield from (_log(distance) - 1.5, distance.astype(np.float32) ** -0.5)
         yield from (use == Use.READ, use == Use.WRITE, use == Use.MENTION)
     reads, writes = (np.append(0, np.cumsum(uses == use)) for use in (Use.READ, Use.WRITE))

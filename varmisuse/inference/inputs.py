@@ -48,7 +48,7 @@ def network_inputs(batch: Batch, architecture: Architecture) -> Inputs:
 
 def _layered(batch: Batch, names: Index, name: Index) -> Inputs:
     occurrences = batch.occurrences
-    origin = np.append(1 + batch.variables["origin"] * 2 + batch.variables["captured"], 0).astype(np.int64)
+    origin = np.append(1 + batch.variables["origin"].astype(np.int64) * 2 + batch.variables["captured"], 0)
     parent = batch.parent[occurrences]
     around = np.stack([parent, batch.parent[parent], parent + 1, occurrences + 1, occurrences + 2], axis=1)
     return {

@@ -27,6 +27,7 @@ class Progress:
     # On held-out code
     first_loss: float = float("inf")
     best_loss: float = float("inf")
+    best_epoch: int = 0
 
 
 def save(path: Path, network: nn.Module, optimizers: Sequence[torch.optim.Optimizer], progress: Progress) -> None:

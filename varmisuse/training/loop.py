@@ -22,7 +22,8 @@ from varmisuse.training.hardware import Hardware
 from varmisuse.training.recipe import Schedule
 
 CHECKPOINT_SECONDS = 30
-VALIDATIONS = 10
+VALIDATIONS = 10  # in a run, and one after each epoch
+PATIENCE = 10  # epochs without a better held-out loss, after which a run ends early
 VALIDATION_BATCHES = 20
 WARM_UP_STEPS, WARM_UP_SHARE = 40, 0.1  # whichever ends first
 DECAY_SHARE = 0.8  # of the run, over which the learning rate falls to zero
@@ -59,9 +60,10 @@ class Trainer:
             progress.first_loss = self._validate()  # so that adapting can never end worse than it began
         saved = time.monotonic()
         batches = self._batches()
-        while (done := self._done()) < 1:
+        while (done := self._done()) < 1 and progress.epoch <= progress.best_epoch + PATIENCE:
+            epoch = progress.epoch
             loss = self._step(shared, next(batches), done)
-            is_milestone = int(self._done() * VALIDATIONS) > int(done * VALIDATIONS)
+            is_milestone = int(self._done() * VALIDATIONS) > int(done * VALIDATIONS) or progress.epoch > epoch
             report(Status(progress, min(self._done(), 1), loss, self._validate() if is_milestone else None))
             if not self.hardware.rank and (is_milestone or time.monotonic() - saved > CHECKPOINT_SECONDS):
                 checkpoint.save(self.latest, self.network, self.optimizers, progress)
@@ -125,7 +127,7 @@ class Trainer:
         total, count = self.hardware.total(sum(total.item() for total, _ in results), sum(n for _, n in results))
         loss = total / max(1, count)
         if loss < self.progress.best_loss:
-            self.progress.best_loss = loss
+            self.progress.best_loss, self.progress.best_epoch = loss, self.progress.epoch
             if not self.hardware.rank:
                 checkpoint.save(self.best, self.network, (), self.progress)
         return loss

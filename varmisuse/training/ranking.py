@@ -17,7 +17,7 @@ HIDDEN = 32
 ROUNDS, STEPS = 6, 100
 BATCH = 128  # fixes in a step, against twice as many false alarms
 RATE = 1e-2
-ALARM_WEIGHT = 90  # of all false alarms, against all fixes
+ALARM_WEIGHT = 50  # of all false alarms, against all fixes
 # The network's own inputs and hidden vectors are many, and would otherwise be learned by heart.
 PENALTY, BORROWED_PENALTY = 0.01, 0.06
 
