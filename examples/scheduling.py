@@ -1,4 +1,4 @@
-"""Helpers for a room calendar. Two of these functions read the wrong variable."""
+"""Helpers for a room calendar. Two of these functions read the wrong variable; one shows only at `medium`."""
 
 
 def overlap(first, second):

@@ -17,12 +17,15 @@ from varmisuse.inference.folder import bundled
 
 
 def test_the_examples(scan):
-    assert [(Path(f["path"]).name, f["found"], f["suggested"]) for f in scan(ROOT / "examples")] == [
+    assert [
+        (Path(f["path"]).name, f["found"], f["suggested"]) for f in scan(ROOT / "examples", "--min-confidence=medium")
+    ] == [
         ("inventory.ts", "i", "j"),
         ("scheduling.py", "second_start", "second_end"),
         ("scheduling.py", "attendees", "attendee"),
         ("thumbnail.js", "width", "height"),
     ]
+    assert len(scan(ROOT / "examples")) == 3
 
 
 def test_correct_code_is_quiet(cli):
