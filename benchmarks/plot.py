@@ -29,12 +29,12 @@ def main() -> None:
         manifests = HERE / "real-bugs.jsonl", HERE / "mature-code.jsonl"
         result = measure(bundled(family), *manifests, arguments.repos, available_cores())
         budgets, figures = np.geomspace(1, 1000, 200), result.figures()
-        panel.plot(budgets, [result.recall_at(budget) for budget in budgets], label="varmisuse: place and repair")
+        panel.plot(budgets, [result.recall_at(budget) for budget in budgets], label="varmisuse")
         for level in LEVELS:
             name = "default" if level == "high" else level
             point = figures[f"{name}_warnings"], figures[f"{name}_recall"]
             panel.plot(*point, "o", color="C0")
-            panel.annotate(level, point, (-6, 6), textcoords="offset points", ha="right")
+            panel.annotate(level, point, (6, -12), textcoords="offset points")
         for tool, peer in json.loads(arguments.peers.read_text()).items():
             if peer["language"] == family:
                 panel.plot(peer["warnings"], peer["recall"], "s", label=f"{tool}: any symptom")

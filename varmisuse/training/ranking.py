@@ -59,7 +59,7 @@ def _fit(fixes: torch.Tensor, alarms: torch.Tensor, seed: int) -> dict[str, Floa
     optimizer = torch.optim.Adam(weights.values(), RATE)
 
     def logits(inputs: torch.Tensor) -> torch.Tensor:
-        return inputs @ linear + (inputs @ first + bias).relu() @ second + offset
+        return torch.add(inputs @ linear + (inputs @ first + bias).relu() @ second, offset)
 
     for round_ in range(ROUNDS):
         # Only one false alarm in a thousand matters, so they are drawn by their current score and weighted back.
