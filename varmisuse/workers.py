@@ -4,7 +4,8 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 from varmisuse.errors import VarmisuseError
@@ -35,7 +36,8 @@ def map_unordered(
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(jobs, context, _start_worker)
     try:
-        futures = {pool.submit(function, item): index for index, item in enumerate(items)}
+        with _signals_held():
+            futures = {pool.submit(function, item): index for index, item in enumerate(items)}
         for future in as_completed(futures):
             yield futures.pop(future), future.result()
     except BaseException as error:
@@ -46,6 +48,19 @@ def map_unordered(
         raise
     finally:
         pool.shutdown()
+
+
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    """Workers inherit the hold, so a Ctrl-C cannot reach one that has yet to start ignoring it."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _start_worker() -> None:
