@@ -5,7 +5,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from helpers import PYTHON, git, notebook, shared, write
+from helpers import PYTHON, ROOT, git, notebook, shared, write
 
 from varmisuse.report import FORMATS
 
@@ -29,6 +29,15 @@ def test_full(cli):
         "  = confidence 0.99 (high)\n\n"
     )
     assert (code, err) == (1, "Checked 1 file: 1 finding, 0 files not analysed.\n")
+
+
+def test_full_shows_a_line_once_when_it_also_holds_the_definition(cli):
+    out = cli("scan", ROOT / "examples" / "inventory.ts").out
+    assert out.splitlines()[3:6] == [
+        "10 |     for (let j = 0; j < shelves[i].length; i++) {",
+        "   |                                            ^ did you mean `j`?",
+        "   |              - `j` is defined here",
+    ]
 
 
 def test_colour(cli, monkeypatch):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING, TextIO
 
 from varmisuse.report.common import location
@@ -45,12 +46,13 @@ def _diagnostic(finding: Finding) -> _Segments:
         _snippet(margin, definition.line, detail.definition_excerpt, finding.suggested, "-", declared, _RIGHT),
         _snippet(margin, finding.line, detail.excerpt, finding.found, "^", question, _WRONG),
     ]
-    is_below = (definition.cell or 0, definition.line) > (finding.cell or 0, finding.line)
+    is_below = (definition.cell or 0, definition.line) >= (finding.cell or 0, finding.line)
     first, second = reversed(snippets) if is_below else snippets
     yield from first
     if cell or abs(finding.line - definition.line) > 1:
         yield from (("...", _GUTTER), ("\n", ""))
-    yield from second
+    is_same_line = (definition.line, detail.definition_excerpt.text) == (finding.line, detail.excerpt.text)
+    yield from islice(second, 2 if is_same_line and not cell else 0, None)  # the first two segments are the line
     level = f" ({finding.level})" if finding.level else ""
     yield from ((f"{margin} = ", _GUTTER), (f"confidence {finding.confidence:.2f}{level}\n\n", ""))
 
