@@ -19,12 +19,11 @@ jobs_option = click.option(
 
 
 def _language(_context: click.Context, _option: click.Parameter, value: str | None) -> str | None:
-    from varmisuse.syntax.languages import LANGUAGES
+    from varmisuse.syntax.languages import BY_LOWERCASE_NAME
 
-    families = {language.name.lower(): language.family for language in LANGUAGES}
-    if value is not None and value.lower() not in families:
-        raise click.BadParameter(f"choose from {', '.join(families)}")
-    return value and families[value.lower()]
+    if value is not None and value.lower() not in BY_LOWERCASE_NAME:
+        raise click.BadParameter(f"choose from {', '.join(BY_LOWERCASE_NAME)}")
+    return value and BY_LOWERCASE_NAME[value.lower()].family
 
 
 language_option = click.option(

@@ -14,7 +14,7 @@ from varmisuse.inference.folder import LEVELS, read_description
 from varmisuse.scan.check import check
 from varmisuse.scan.outcome import Task
 from varmisuse.scan.results import Finding
-from varmisuse.syntax.languages import LANGUAGES, language_by_name
+from varmisuse.syntax.languages import BY_LOWERCASE_NAME, language_by_name
 from varmisuse.workers import map_unordered
 
 BUDGETS = (2, 5, 25, 100)  # warnings per 100,000 lines
@@ -59,9 +59,9 @@ def read_benchmark(
 ) -> tuple[list[tuple[Source, list[Fix]]], list[Source]]:
     """Return one family's bugs, by repository, and its mature repositories."""
     bugs = by_source((fix for fix in read_fixes(bugs_file) if _is_of_family(fix.path, family)), repos)
-    families = {language.name.lower(): language.family for language in LANGUAGES}
+    others = [name for name, language in BY_LOWERCASE_NAME.items() if language.family != family]
     rows = read_rows(mature_file, "repo", "commit")
-    mature = [from_row(row, repos) for row in rows if families.get(row.get("language", ""), family) == family]
+    mature = [from_row(row, repos) for row in rows if row.get("language") not in others]
     return bugs, mature
 
 

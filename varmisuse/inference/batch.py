@@ -1,6 +1,7 @@
 """Several units joined into flat arrays, with their reads and each read's candidate variables."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,7 +46,19 @@ class Batch:
         self.occurrences = self.in_order[np.argsort(self.variable[self.in_order], kind="stable")]
         self.counts = np.bincount(self.variable[self.in_order], minlength=len(self.variables))
         self.first_occurrence = np.cumsum(self.counts) - self.counts
+        self._keys = self.variable[self.occurrences] * len(nodes) + self.occurrences
         self._choose_candidates(units)
+
+    def first_from(self, variable: Index, node: Index) -> Index:
+        """Return where, among the occurrences, each variable's first one at or after a node is or would be."""
+        return np.searchsorted(self._keys, variable * len(self.nodes) + node)
+
+    @cached_property
+    def last_write(self) -> Index:
+        """Per pair, the occurrence that last wrote the candidate before the slot, or -1."""
+        is_write = self.use[self.occurrences] == Use.WRITE
+        latest = np.maximum.accumulate(np.where(is_write, np.arange(len(is_write)), -1))[self.before]
+        return np.where((self.before >= 0) & (latest >= self.first_occurrence[self.candidate]), latest, -1)
 
     def _choose_candidates(self, units: Sequence[Unit]) -> None:
         reads = np.flatnonzero(self.use == Use.READ)
@@ -54,8 +67,7 @@ class Batch:
         written = self.variable[node] == candidate
 
         # `before` and `after` are the candidate's occurrences on either side of the slot, or -1.
-        keys = self.variable[self.occurrences] * len(self.nodes) + self.occurrences
-        split = np.searchsorted(keys, candidate * len(self.nodes) + node)
+        split = self.first_from(candidate, node)
         first = self.first_occurrence[candidate]
         before = np.where(split > first, split - 1, -1)
         after = np.where(split + written < first + self.counts[candidate], split + written, -1)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from varmisuse.inference.batch import Batch
-from varmisuse.inference.features import last_writes
+from varmisuse.inference.features import MIX
 from varmisuse.inference.lanes import Index
 from varmisuse.inference.scores import Floats, Scores
 from varmisuse.inference.vocabulary import split_name
@@ -16,7 +16,6 @@ from varmisuse.syntax.units import Use
 
 OWN_INPUTS = 78  # the first ones; the rest are the network's inputs and hidden vectors for both variables
 _Columns = Iterator[NDArray[Any]]
-_MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 def evidence(scores: Scores, pairs: Index, strings: list[str]) -> Floats:
@@ -82,15 +81,14 @@ def _rivals(scores: Scores, pairs: Index, written: Index) -> _Columns:
 
 def _data_flow(batch: Batch, pairs: Index, written: Index) -> _Columns:
     """Whether one variable was computed from the other, is its alias, or was declared or compared with it."""
-    keys = batch.variable[batch.occurrences] * len(batch.nodes) + batch.occurrences
     reads = np.append(0, np.cumsum(batch.use[batch.occurrences] == Use.READ))
 
     def is_read(variable: Index, start: Index, stop: Index) -> NDArray[np.bool_]:
-        first, last = (np.searchsorted(keys, variable * len(batch.nodes) + bound) for bound in (start, stop))
+        first, last = (batch.first_from(variable, bound) for bound in (start, stop))
         return np.asarray(reads[last] > reads[first])
 
     node = batch.slots[batch.slot[pairs]]
-    last_write = last_writes(batch)
+    last_write = batch.last_write
     writes = []
     for side, other in ((pairs, written), (written, pairs)):
         known = last_write[side] >= 0
@@ -128,8 +126,8 @@ def _repetition(batch: Batch, nodes: Index, suggested: Index) -> _Columns:
     hashes = batch.words["hash"]
     names = hashes[batch.name].astype(np.uint64)
     # A polynomial hash of any subtree is a difference of prefix sums, scaled by the inverse of a power.
-    powers = np.cumprod(np.full(len(names), _MIX))
-    inverses = np.cumprod(np.full(len(names), pow(int(_MIX), -1, 2**64), np.uint64))
+    powers = np.cumprod(np.full(len(names), MIX))
+    inverses = np.cumprod(np.full(len(names), pow(int(MIX), -1, 2**64), np.uint64))
     sums = np.append(np.uint64(0), np.cumsum((names + (hashes[batch.type].astype(np.uint64) << 32)) * powers))
     subtrees = (sums[batch.end] - sums[:-1]) * inverses + batch.unit.astype(np.uint64)
     ordered = np.sort(subtrees)

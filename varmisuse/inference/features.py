@@ -10,39 +10,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from varmisuse.inference.batch import Batch
-from varmisuse.inference.lanes import Index
 from varmisuse.syntax.units import Origin, Use
 
 PAIR_FEATURES = 72
-_MIX = np.uint64(0x9E3779B97F4A7C15)
+MIX = np.uint64(0x9E3779B97F4A7C15)
 _Columns = Iterator[NDArray[Any]]
 
 
-def pair_features(batch: Batch, last_write: Index) -> NDArray[np.float32]:
+def pair_features(batch: Batch) -> NDArray[np.float32]:
     """Return [feature, pair]."""
     features = np.empty((PAIR_FEATURES, len(batch.slot)), np.float32)
-    columns = (*_usage(batch, last_write), *_structure(batch, last_write), *_repeats(batch), *_spelling(batch))
+    columns = (*_usage(batch), *_structure(batch), *_repeats(batch), *_spelling(batch))
     for row, column in zip(features, columns, strict=True):
         row[:] = column
     return features
 
 
-def last_writes(batch: Batch) -> Index:
-    """Return, per pair, the occurrence that last wrote the candidate before the slot, or -1."""
-    is_write = batch.use[batch.occurrences] == Use.WRITE
-    latest = np.maximum.accumulate(np.where(is_write, np.arange(len(is_write)), -1))[batch.before]
-    return np.where((batch.before >= 0) & (latest >= batch.first_occurrence[batch.candidate]), latest, -1)
-
-
-def surroundings(batch: Batch) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
+def _surroundings(batch: Batch) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
     """Return two hashes of each node's place, a narrow and a wide one, with the names of variables hidden."""
     hashes = batch.words["hash"]
     kind, role = hashes[batch.type].astype(np.uint64), hashes[batch.role]
-    blind = kind * _MIX + np.where(batch.use == Use.READ, 0, hashes[batch.name])
+    blind = kind * MIX + np.where(batch.use == Use.READ, 0, hashes[batch.name])
     parent = batch.parent
-    place = (blind * _MIX + role + batch.nodes["ordinal"]) * _MIX
-    narrow = (place + blind[parent]) * _MIX + blind[np.minimum(parent + 1, batch.last)]
-    wide = (narrow * _MIX + narrow[parent]) * _MIX + blind[np.minimum(np.arange(len(kind)) + 1, batch.last)]
+    place = (blind * MIX + role + batch.nodes["ordinal"]) * MIX
+    narrow = (place + blind[parent]) * MIX + blind[np.minimum(parent + 1, batch.last)]
+    wide = (narrow * MIX + narrow[parent]) * MIX + blind[np.minimum(np.arange(len(kind)) + 1, batch.last)]
     return narrow, wide
 
 
@@ -50,7 +42,7 @@ def _log(counts: NDArray[Any]) -> NDArray[np.float32]:
     return np.asarray(np.log1p(counts, dtype=np.float32) * np.float32(0.4))
 
 
-def _usage(batch: Batch, last_write: Index) -> _Columns:
+def _usage(batch: Batch) -> _Columns:
     """How near and how often the candidate is read and written, on either side."""
     uses = batch.use[batch.occurrences]
     first = batch.first_occurrence[batch.candidate]
@@ -63,7 +55,7 @@ def _usage(batch: Batch, last_write: Index) -> _Columns:
     for count in (
         reads[batch.split] - reads[first],
         reads[stop] - reads[resumes],
-        reads[batch.split] - reads[np.maximum(last_write, first)],
+        reads[batch.split] - reads[np.maximum(batch.last_write, first)],
         writes[batch.split] - writes[first],
         writes[stop] - writes[resumes],
         batch.variables["elsewhere"][batch.candidate],
@@ -74,14 +66,14 @@ def _usage(batch: Batch, last_write: Index) -> _Columns:
     yield from (origin == Origin.PARAMETER, origin == Origin.DEFINITION, batch.variables["captured"][batch.candidate])
 
 
-def _structure(batch: Batch, last_write: Index) -> _Columns:
+def _structure(batch: Batch) -> _Columns:
     """Where the candidate's occurrences stand in the tree: in this statement, around it, or in another branch."""
     node = batch.slots[batch.slot]
     statement = batch.statement[node]
     statements = batch.statement[batch.occurrences]
     blocks = batch.parent[statements]
     first = np.where(batch.before >= 0, batch.first_occurrence[batch.candidate], -1)
-    for occurrence in (batch.before, last_write, first):
+    for occurrence in (batch.before, batch.last_write, first):
         yield np.append(statements, -1)[occurrence] == statement
         yield np.append(batch.end[statements], 0)[occurrence] > node
         yield np.append(batch.end[blocks], 0)[occurrence] > node
@@ -90,8 +82,8 @@ def _structure(batch: Batch, last_write: Index) -> _Columns:
     yield node + batch.ahead < batch.end[statement]
     yield node + batch.ahead < batch.end[block]
     yield node - batch.back > batch.parent[block]
-    yield np.append(batch.end[batch.parent[batch.occurrences]], 0)[last_write] > node
-    yield np.where(last_write >= 0, _log(np.abs(node - batch.occurrences[last_write])) - 1.5, 0)
+    yield np.append(batch.end[batch.parent[batch.occurrences]], 0)[batch.last_write] > node
+    yield np.where(batch.last_write >= 0, _log(np.abs(node - batch.occurrences[batch.last_write])) - 1.5, 0)
 
 
 def _repeats(batch: Batch) -> _Columns:
@@ -101,14 +93,14 @@ def _repeats(batch: Batch) -> _Columns:
     local = variable - batch.first_variable[unit]
     here = np.searchsorted(nodes, batch.slots)[batch.slot]
     column = batch.candidate - batch.first_variable[unit[here]]
-    narrow, wide = (hashes[nodes] for hashes in surroundings(batch))
+    narrow, wide = (hashes[nodes] for hashes in _surroundings(batch))
     previous, following = (
         np.where(unit[other] == unit, local[other] + 1, 0).astype(np.uint64) * (other != np.arange(len(nodes)))
         for other in (np.clip(np.arange(len(nodes)) + step, 0, len(nodes) - 1) for step in (-1, 1))
     )
     # With each key, the neighbour whose own key holds the slot's variable and so must not be counted.
-    for key, tainted in ((narrow, 0), (wide, 0), (previous, 1), (following, -1), (narrow * _MIX + previous, 1)):
-        _, members, group = np.unique(key * _MIX + unit.astype(np.uint64), return_index=True, return_inverse=True)
+    for key, tainted in ((narrow, 0), (wide, 0), (previous, 1), (following, -1), (narrow * MIX + previous, 1)):
+        _, members, group = np.unique(key * MIX + unit.astype(np.uint64), return_index=True, return_inverse=True)
         widths = batch.widths[unit[members]]
         row = (np.cumsum(widths) - widths)[group]
         cell, wanted = row + local, row[here] + column

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from varmisuse.inference.architecture import Architecture
 from varmisuse.inference.batch import Batch
-from varmisuse.inference.features import last_writes, pair_features
+from varmisuse.inference.features import pair_features
 from varmisuse.inference.lanes import Index, one_per_lane, pack
 from varmisuse.inference.vocabulary import FIRST_KNOWN_VALUE, NO_VALUE
 from varmisuse.syntax.units import Use
@@ -97,7 +97,7 @@ def _paper(batch: Batch, names: Index, anonymized: bool) -> Inputs:
 def _slots(batch: Batch, occurrence: Index) -> Inputs:
     occurrences, slots = batch.occurrences, batch.slots
     # The node at which a write's value is complete, if that comes before the slot.
-    last_write = last_writes(batch)
+    last_write = batch.last_write
     writes = np.flatnonzero(batch.use[occurrences] == Use.WRITE)
     complete = batch.end[batch.statement[occurrences]] - 1
     is_complete = (last_write >= 0) & (complete[last_write] < slots[batch.slot])
@@ -114,5 +114,5 @@ def _slots(batch: Batch, occurrence: Index) -> Inputs:
         "before": np.where(batch.before >= 0, batch.before, len(occurrences)),
         "after": np.where(batch.after >= 0, batch.after, len(occurrences)),
         "write": np.where(is_complete, np.searchsorted(writes, last_write), len(writes) + 1),
-        "features": pair_features(batch, last_write),
+        "features": pair_features(batch),
     }

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from varmisuse.errors import VarmisuseError
 from varmisuse.scan.document import Document
 from varmisuse.scan.results import Place
-from varmisuse.syntax.languages import LANGUAGES
+from varmisuse.syntax.languages import BY_LOWERCASE_NAME
 from varmisuse.syntax.magics import mask_magics
 from varmisuse.syntax.parse import first_error_line
 from varmisuse.syntax.python import PYTHON
@@ -76,7 +76,7 @@ def read_notebook(data: bytes) -> Notebook | None:
         raise VarmisuseError(f"the notebook is not valid JSON: {error}") from error
     except (KeyError, TypeError, AttributeError) as error:
         raise VarmisuseError("it is not a notebook of format 4") from error
-    language = next((language for language in LANGUAGES if language.name.lower() == name), None)
+    language = BY_LOWERCASE_NAME.get(name)
     if not language:
         return None
     notebook, line = Notebook("", language, raw=raw), 1

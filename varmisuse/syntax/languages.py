@@ -9,6 +9,7 @@ from varmisuse.syntax.table import Language
 
 LANGUAGES = (PYTHON, JAVASCRIPT, TYPESCRIPT, TSX)
 FAMILIES = tuple(dict.fromkeys(language.family for language in LANGUAGES))
+BY_LOWERCASE_NAME = {language.name.lower(): language for language in LANGUAGES}
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 
 

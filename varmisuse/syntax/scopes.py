@@ -10,10 +10,6 @@ from varmisuse.syntax.table import Mode, Opens
 DEEPEST_SCOPE = 500  # resolving a name costs the depth of its scope
 
 
-class TooDeepError(VarmisuseError):
-    """Code is nested past the limit."""
-
-
 @dataclass(eq=False, slots=True)
 class Variable:
     """One binding of a name."""
@@ -35,7 +31,7 @@ class Scope:
         self.parent = parent
         self.depth: int = parent.depth + 1 if parent else 0
         if self.depth > DEEPEST_SCOPE:
-            raise TooDeepError(f"its functions and blocks are nested past the limit of {DEEPEST_SCOPE}")
+            raise VarmisuseError(f"its functions and blocks are nested past the limit of {DEEPEST_SCOPE}")
         self.is_class = opens is Opens.CLASS
         self.module: Scope = parent.module if parent else self
         self.function: Scope = parent.function if parent and opens is Opens.BLOCK else self

@@ -21,10 +21,6 @@ _GENERATED = re.compile(
 _SQUEEZED = re.compile(r"\)\{\w|\w=>\w|[;}](?:var|let|const|return|function|if)\b")
 
 
-class UndecodableError(VarmisuseError):
-    """A source file is not in the encoding that its language requires."""
-
-
 def is_source(data: bytes) -> bool:
     """Rule out binary files and XML, such as video and Qt translations named `.ts`."""
     head = data[:8192]
@@ -37,14 +33,14 @@ def is_source(data: bytes) -> bool:
 def decode(data: bytes, language: Language, encoding: str | None = None) -> str:
     """Return a file's text, with `\\n` line ends and no byte-order mark."""
     if data.startswith(_UTF16) or b"\0" in data[:2]:
-        raise UndecodableError("it is saved as UTF-16 or UTF-32; save it as UTF-8")
+        raise VarmisuseError("it is saved as UTF-16 or UTF-32; save it as UTF-8")
     try:
         return io.TextIOWrapper(io.BytesIO(data), encoding or language.encoding(data)).read()
     except UnicodeDecodeError as error:
         line = len(error.object[: error.start + 1].splitlines())
-        raise UndecodableError(f"line {line} is not valid {error.encoding.upper()}; save it as UTF-8") from error
+        raise VarmisuseError(f"line {line} is not valid {error.encoding.upper()}; save it as UTF-8") from error
     except (SyntaxError, LookupError, UnicodeError) as error:
-        raise UndecodableError(f"{error}; save it as UTF-8") from error
+        raise VarmisuseError(f"{error}; save it as UTF-8") from error
 
 
 def is_machine_made(text: str) -> bool:
