@@ -6,14 +6,26 @@ from typing import TYPE_CHECKING
 from varmisuse.errors import VarmisuseError
 
 if TYPE_CHECKING:
+    from varmisuse.complete.api import Suggestion, complete_file, complete_text
     from varmisuse.scan.api import Finding, Problem, Report, scan_paths, scan_text
 
-__all__ = ["Finding", "Problem", "Report", "VarmisuseError", "scan_paths", "scan_text"]
+__all__ = [
+    "Finding",
+    "Problem",
+    "Report",
+    "Suggestion",
+    "VarmisuseError",
+    "complete_file",
+    "complete_text",
+    "scan_paths",
+    "scan_text",
+]
 __version__ = "0.1.0"
 
 
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that `varmisuse --help` imports no parser.
     if name in __all__:
-        return getattr(import_module("varmisuse.scan.api"), name)
+        stage = "complete" if name in ("Suggestion", "complete_file", "complete_text") else "scan"
+        return getattr(import_module(f"varmisuse.{stage}.api"), name)
     raise AttributeError(f"module 'varmisuse' has no attribute {name!r}")

@@ -26,14 +26,23 @@ def corpus() -> None:
 @click.option(
     "--snapshots", type=click.IntRange(1), default=1, show_default=True, help="Commits to read of each history."
 )
+@click.option(
+    "--view",
+    type=click.Choice(["functions", "prefix", "tree"]),
+    default="functions",
+    show_default=True,
+    help="For detectors, for completion, or for the papers' completion tables.",
+)
 @language_option
 @repos_option
 @jobs_option
 def build(
+    *,
     sources: tuple[str, ...],
     output: Path,
     fixes: Path | None,
     snapshots: int,
+    view: str,
     language: str | None,
     repos: Path | None,
     jobs: int,
@@ -45,10 +54,18 @@ def build(
     mined = read_fixes(fixes) if fixes else []
     with progress_bar("Encoding") as update:
         language, shards = gather(
-            sources, language, output, repos=repos, jobs=jobs, fixes=mined, snapshots=snapshots, on_progress=update
+            sources,
+            language,
+            output,
+            repos=repos,
+            jobs=jobs,
+            fixes=mined,
+            snapshots=snapshots,
+            view=view,
+            on_progress=update,
         )
     units, nodes = sum(len(shard.index) for shard in shards), sum(len(shard.nodes) for shard in shards)
-    tell(f"{output} holds {units:,} {language} functions, {nodes:,} nodes, from {counted(len(shards), 'source')}.")
+    tell(f"{output} holds {units:,} {language} units, {nodes:,} nodes, from {counted(len(shards), 'source')}.")
 
 
 @corpus.command()

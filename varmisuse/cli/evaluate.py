@@ -116,3 +116,55 @@ def real(
     for w in result.warnings[:show]:
         tell(f"{w.confidence:.3f} {w.path}:{w.line}:{w.column} {w.found} -> {w.suggested}")
     print_figures(result.figures(), output_format)
+
+
+@evaluate.command()
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@click.option("--held-out", is_flag=True, help="Only code that training on these sources holds out.")
+@click.option("--files", type=click.IntRange(1), default=1000, show_default=True, help="The most files to read.")
+@click.option("--positions", type=click.IntRange(1), default=1000, show_default=True, help="Cursors to draw from them.")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+@click.option(
+    "--model",
+    "models",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Repeat for an ensemble of models that read trees.  [default: the bundled one]",
+)
+@language_option
+@repos_option
+@figures_option
+def completion(
+    *,
+    sources: tuple[str, ...],
+    held_out: bool,
+    files: int,
+    positions: int,
+    seed: int,
+    models: tuple[Path, ...],
+    language: str | None,
+    repos: Path | None,
+    output_format: str,
+) -> None:
+    """Score completion at names that functions read, or, for models that read trees, at every node."""
+    from varmisuse.corpus.sources import resolve
+    from varmisuse.evaluation.completion import at_cursors, on_trees, sample_files, sample_positions
+    from varmisuse.inference.completer import Completer
+    from varmisuse.syntax.languages import FAMILIES
+
+    for folder in models:
+        language = _language_of(folder, language)
+    loaded = [Completer.load(folder) for folder in models]
+    views = {model.description.architecture.view for model in loaded}
+    if len(models) > 1 and views != {"tree"}:
+        raise VarmisuseError("only models that read trees can form an ensemble")
+    resolved = resolve(sources, repos)
+    samples = (sample_files(resolved, family, held_out, files) for family in ([language] if language else FAMILIES))
+    chosen = max(samples, key=len)
+    if views == {"tree"}:
+        print_figures(on_trees(chosen, loaded), output_format)
+    else:
+        print_figures(
+            at_cursors(sample_positions(chosen, positions, seed), models[0] if models else None), output_format
+        )

@@ -9,6 +9,7 @@ from types import FrameType
 import click
 
 from varmisuse import __version__
+from varmisuse.cli.complete import complete
 from varmisuse.cli.corpus import corpus
 from varmisuse.cli.evaluate import evaluate
 from varmisuse.cli.inject import inject
@@ -18,7 +19,9 @@ from varmisuse.cli.train import train
 from varmisuse.errors import VarmisuseError
 
 
-@click.group(commands=[scan, train, evaluate, corpus, inject], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[scan, complete, train, evaluate, corpus, inject], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(__version__, message="varmisuse %(version)s")
 def cli() -> None:
     """Find code that reads one variable where another was meant, in Python, JavaScript and TypeScript."""

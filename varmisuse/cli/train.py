@@ -52,4 +52,3 @@ def train(
     recipe = replace(recipe, language=language or recipe.language, training=schedule)
     if results := pipeline.train(pipeline.Request(sources, output, recipe, start, repos, overwrite, jobs), tell):
         print(results)
-        tell(f"Done. Use it with: varmisuse scan --model {output}")

@@ -10,17 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from varmisuse.corpus.mine import Fix, buggy_units
-from varmisuse.corpus.shards import Entry, write_shard
+from varmisuse.corpus.shards import Entry, shard_folder, write_shard
 from varmisuse.corpus.similarity import RUN, fingerprint, hash_strings, shingles
 from varmisuse.corpus.sources import Source, own_files
 from varmisuse.syntax.units import Unit
+from varmisuse.syntax.views import encode
 from varmisuse.syntax.walk import Strings
 from varmisuse.workers import map_unordered
 
 HELD_OUT_PERCENT = 14
 MANY_SOURCES = 20  # from here on, whole repositories are held out
-MOST_NODES = 900_000  # from one repository of many: about 250,000 lines
-MOST_HELD_OUT_LINES = 120_000
+# From one repository of many, by view: the most nodes to train on, and the most lines to hold out.
+_LIMITS = {"functions": (900_000, 120_000), "prefix": (250_000, 10_000), "tree": (100_000, 10_000)}
 TEST_SHARE = 0.35  # tests repeat themselves, so a repository of many may fill only this much with them
 _TEST = re.compile(r"(^|[/_.-])(tests?|specs?|testing|e2e)([/_.-]|$)", re.IGNORECASE)
 
@@ -35,16 +36,22 @@ class Job:
     by_repository: bool  # hold out and cap whole repositories; otherwise hold out single files and cap nothing
     fixes: Sequence[Fix] = ()
     snapshots: int = 1  # more than one adds code that history has since rewritten or deleted
+    view: str = "functions"
 
     @property
     def folder(self) -> Path:
         """Return where the shard goes."""
-        return self.corpus / self.family / self.source.name.replace("/", "+").lstrip(".")
+        return shard_folder(self.corpus, self.family, self.view) / self.source.name.replace("/", "+").lstrip(".")
 
 
 def is_held_out(name: str) -> bool:
     """Decide by name alone, so that adding sources never moves one across the split."""
     return crc32(name.lower().encode(errors="replace")) % 100 < HELD_OUT_PERCENT
+
+
+def splits_by_repository(sources: Sequence[Source]) -> bool:
+    """Return whether there are enough sources to hold some out whole. Otherwise single files are."""
+    return len(sources) >= MANY_SOURCES and any(is_held_out(source.name) for source in sources)
 
 
 def build_corpus(
@@ -54,13 +61,14 @@ def build_corpus(
     *,
     fixes: Sequence[Fix] = (),
     snapshots: int = 1,
+    view: str = "functions",
     jobs: int = 1,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> None:
     """Build the shards that the corpus does not have yet, so an interrupted build goes on where it stopped."""
-    by_repository = len(sources) >= MANY_SOURCES and any(is_held_out(source.name) for source in sources)
+    by_repository = splits_by_repository(sources)
     planned = [
-        Job(source, family, corpus, by_repository, [fix for fix in fixes if fix.repo == source.name], snapshots)
+        Job(source, family, corpus, by_repository, [fix for fix in fixes if fix.repo == source.name], snapshots, view)
         for source in sources
     ]
     missing = [job for job in planned if not job.folder.exists()]
@@ -73,24 +81,26 @@ def build(job: Job) -> None:
     source, strings, entries = job.source, Strings(), []
     all_held_out = job.by_repository and is_held_out(source.name)
     files = lines = held_out_lines = 0
+    most_nodes, most_held_out_lines = _LIMITS[job.view]
     snapshots = 1 if all_held_out else job.snapshots
     with source.fetched((fix.commit for fix in job.fixes), history=snapshots > 1) as folder:
         chooser = _Chooser(folder, job)
-        for path, parsed in own_files(source, folder, job.family, snapshots, chooser.has_room):
+        for path, text, language in own_files(source, folder, job.family, snapshots, chooser.has_room):
+            units, own_strings = encode(text, language, job.view)
             # Held-out code stays as it is, repeats and all, because warnings are counted on it.
             # The second file is always held out, so that even a few have something to be measured on.
             held_out = all_held_out if job.by_repository else is_held_out(path) or files == 1
-            files += bool(parsed.units)
-            hashes = hash_strings(parsed.strings)
-            numbers = np.array([strings[text] for text in parsed.strings], np.int32)
-            for unit in parsed.units:
+            files += bool(units)
+            hashes = hash_strings(own_strings)
+            numbers = np.array([strings[string] for string in own_strings], np.int32)
+            for unit in units:
                 runs = shingles(unit, hashes)
                 mark = fingerprint(runs)
                 if held_out or chooser.takes(path, runs, mark):
                     entries.append(Entry(_renumbered(unit, numbers), mark, held_out))
-            lines += (count := parsed.source.count(b"\n"))
+            lines += (count := text.count("\n"))
             held_out_lines += held_out * count
-            if job.by_repository and (chooser.nodes >= MOST_NODES or held_out_lines >= MOST_HELD_OUT_LINES):
+            if job.by_repository and (chooser.nodes >= most_nodes or held_out_lines >= most_held_out_lines):
                 break
     about = {"repo": source.name, "commit": source.commit, "licence": source.licence}
     write_shard(job.folder, entries, list(strings), about | {"lines": lines, "held_out_lines": held_out_lines})

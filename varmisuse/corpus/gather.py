@@ -21,6 +21,7 @@ def gather(
     jobs: int,
     fixes: Sequence[Fix] = (),
     snapshots: int = 1,
+    view: str = "functions",
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> tuple[str, list[Shard]]:
     """Open built corpora, and build the other sources in `scratch`. Without a language, take the commonest."""
@@ -28,12 +29,16 @@ def gather(
     sources = resolve([argument for argument in arguments if Path(argument) not in corpora], repos)
     shards, sizes = {}, Counter[str]()
     for family in [language] if language else FAMILIES:
-        build_corpus(sources, family, scratch, fixes=fixes, snapshots=snapshots, jobs=jobs, on_progress=on_progress)
+        build_corpus(
+            sources, family, scratch, fixes=fixes, snapshots=snapshots, view=view, jobs=jobs, on_progress=on_progress
+        )
         shards[family] = [
-            shard for corpus in dict.fromkeys([*corpora, scratch]) for shard in open_shards(corpus, family)
+            shard for corpus in dict.fromkeys([*corpora, scratch]) for shard in open_shards(corpus, family, view)
         ]
         sizes[family] = sum(len(shard.nodes) for shard in shards[family])
     family, size = sizes.most_common(1)[0]
+    if not size and corpora:
+        raise VarmisuseError(f"{corpora[0]} holds no {language or 'code'} built with --view {view}")
     if not size:
         raise VarmisuseError(
             f"found no supported files with {language or 'Python, JavaScript or TypeScript'} functions"

@@ -93,9 +93,14 @@ class Shard:
         )
 
 
-def open_shards(corpus: Path, family: str) -> list[Shard]:
-    """Return a corpus's shards for one family of languages."""
-    shards = (Shard(path.parent) for path in sorted(corpus.glob(f"{family}/[!.]*/shard.json")))
+def shard_folder(corpus: Path, family: str, view: str) -> Path:
+    """Return where a corpus keeps its shards for one family of languages and one view."""
+    return corpus / (family if view == "functions" else f"{family}-{view}")
+
+
+def open_shards(corpus: Path, family: str, view: str = "functions") -> list[Shard]:
+    """Return those shards."""
+    shards = (Shard(path.parent) for path in sorted(shard_folder(corpus, family, view).glob("[!.]*/shard.json")))
     return [shard for shard in shards if len(shard.index)]
 
 
@@ -110,4 +115,4 @@ def distinct_units(shards: Sequence[Shard]) -> list[NDArray[np.bool_]]:
 
 def is_corpus(folder: Path) -> bool:
     """Return whether a folder is a built corpus."""
-    return any(any(folder.glob(f"{family}/*/shard.json")) for family in FAMILIES)
+    return any(any(folder.glob(f"{family}*/*/shard.json")) for family in FAMILIES)

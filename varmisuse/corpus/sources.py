@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,7 +15,6 @@ from varmisuse.corpus.objects import blob_reader
 from varmisuse.errors import VarmisuseError
 from varmisuse.git import git
 from varmisuse.syntax.languages import language_by_name
-from varmisuse.syntax.parse import Parsed, parse
 from varmisuse.syntax.source import decode, is_machine_made, is_source
 from varmisuse.syntax.table import Language
 
@@ -82,7 +81,7 @@ def from_row(row: dict[str, Any], repos: Path | None) -> Source:
     folder = None
     if repos:
         folder = repos / name.replace("/", "+")
-        if (folder / "repo" / "HEAD").is_file():
+        if any((folder / "repo" / head).is_file() for head in ("HEAD", ".git/HEAD")):
             folder /= "repo"
         if not folder.is_dir():
             raise VarmisuseError(f"no clone of {name} under {repos}")
@@ -118,8 +117,8 @@ def own_language(path: str, family: str | None) -> Language | None:
 
 def own_files(
     source: Source, folder: Path, family: str, snapshots: int = 1, wanted: Callable[[str], bool] = lambda path: True
-) -> Iterator[tuple[str, Parsed]]:
-    """Yield the path and content of code that people wrote, in a fixed pseudo-random order.
+) -> Iterator[tuple[str, str, Language]]:
+    """Yield the path, text and language of code that people wrote, in a fixed pseudo-random order.
 
     Further `snapshots` are spread evenly over the commit's history, and come after it.
     """
@@ -134,10 +133,12 @@ def own_files(
     for path, data in committed_files(folder, commits, is_wanted) if source.commit else _on_disk(folder, is_wanted):
         language = language_by_name(path)
         if language and 0 < len(data) <= LARGEST_FILE and is_source(data):
-            with suppress(VarmisuseError):
+            try:
                 text = decode(data, language)
-                if len(text) < 150 * (text.count("\n") + 1) and not is_machine_made(text):
-                    yield path, parse(text, language, thorough=False)
+            except VarmisuseError:
+                continue
+            if len(text) < 150 * (text.count("\n") + 1) and not is_machine_made(text):
+                yield path, text, language
 
 
 def _shuffled(paths: Iterable[str]) -> list[str]:

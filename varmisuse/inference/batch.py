@@ -1,4 +1,4 @@
-"""Several units joined into flat arrays, with their reads and each read's candidate variables."""
+"""Units laid out for the detector: their reads, and each read's candidate variables."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from varmisuse.inference.lanes import Index, ramp
-from varmisuse.syntax.units import NODE, VARIABLE, Unit, Use
+from varmisuse.inference.nodes import Nodes
+from varmisuse.syntax.units import VARIABLE, Unit, Use
 
 MOST_CANDIDATES = 32
 FAR = 4096  # the distance to an occurrence that does not exist
 
 
-class Batch:
+class Batch(Nodes):
     """Everything is numbered through the whole batch.
 
     An *occurrence* is a node with a variable; they are sorted by variable, then by position. A *slot* is a read
@@ -22,31 +23,18 @@ class Batch:
     """
 
     def __init__(self, units: Sequence[Unit], words: NDArray[np.void], first_words: Index | None = None) -> None:
-        """`first_words` says where each unit's own strings start in `words`, if they come from several tables."""
-        self.words = words
-        self.nodes = nodes = np.frombuffer(b"".join([unit.nodes.tobytes() for unit in units]), NODE)
+        super().__init__(units, words, first_words)
         self.variables = np.frombuffer(b"".join([unit.variables.tobytes() for unit in units]), VARIABLE)
-        self.lengths = np.array([len(unit.nodes) for unit in units])
         self.widths = np.array([len(unit.variables) for unit in units])
-        self.unit = np.repeat(np.arange(len(units)), self.lengths)
-        self.root = (np.cumsum(self.lengths) - self.lengths)[self.unit]
-        self.last = self.root + self.lengths[self.unit] - 1
-        self.parent, self.end, self.statement = (nodes[link] + self.root for link in ("parent", "end", "statement"))
-        self.use = np.ascontiguousarray(nodes["use"])
         self.first_variable = np.cumsum(self.widths) - self.widths
-        self.variable = np.where(self.use > 0, nodes["variable"] + self.first_variable[self.unit], -1)
-
-        first_words = np.zeros(len(units), np.int64) if first_words is None else first_words
-        self.type, self.role, self.name, self.hint = (
-            nodes[column] + first_words[self.unit] for column in ("type", "role", "name", "hint")
-        )
-        self.variable_name = self.variables["name"] + np.repeat(first_words, self.widths)
+        self.variable = np.where(self.use > 0, self.nodes["variable"] + self.first_variable[self.unit], -1)
+        self.variable_name = self.variables["name"] + np.repeat(self.first_words, self.widths)
 
         self.in_order = np.flatnonzero(self.use)  # the occurrences, by position
         self.occurrences = self.in_order[np.argsort(self.variable[self.in_order], kind="stable")]
         self.counts = np.bincount(self.variable[self.in_order], minlength=len(self.variables))
         self.first_occurrence = np.cumsum(self.counts) - self.counts
-        self._keys = self.variable[self.occurrences] * len(nodes) + self.occurrences
+        self._keys = self.variable[self.occurrences] * len(self.nodes) + self.occurrences
         self._choose_candidates(units)
 
     def first_from(self, variable: Index, node: Index) -> Index:

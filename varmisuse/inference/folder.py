@@ -10,7 +10,7 @@ from zlib import crc32
 from varmisuse.errors import VarmisuseError
 from varmisuse.inference.architecture import Architecture
 
-MODEL_VERSION = 1
+MODEL_VERSION = 2  # version 1 has no completion models, and reads the same
 DESCRIPTION, GRAPH, WEIGHTS = "model.json", "graph.onnx", "weights.npz"
 VOCABULARY, RANKER, CARD = "vocabulary.json", "ranker.npz", "README.md"
 # Warnings per 100,000 lines of mature code.
@@ -33,7 +33,7 @@ class Description:
 
     language: str
     architecture: Architecture
-    thresholds: Mapping[str, float]  # the confidence at which each level starts
+    thresholds: Mapping[str, float]  # the confidence at which each level starts; empty for completion
     confidence_offset: float = 0.0  # subtracted from the ranker's logit
     no_bug_offset: float = 0.0  # added to the no-bug logit
     checksums: Mapping[str, int] = field(default_factory=dict)  # CRC-32 of the other files, except the card
@@ -43,21 +43,27 @@ class Description:
         return json.dumps({"version": MODEL_VERSION, **asdict(self)}, indent=2) + "\n"
 
 
-def bundled(family: str) -> Path:
+def bundled(family: str, *, completes: bool = False) -> Path:
     """Return the folder of a bundled model: inside the package once installed, beside it in a checkout."""
     package = Path(__file__).resolve().parents[1]
-    return (package if (package / "models").is_dir() else package.parent) / "models" / family
+    return (
+        (package if (package / "models").is_dir() else package.parent)
+        / "models"
+        / (f"{family}-completion" if completes else family)
+    )
 
 
-def read_description(folder: Path) -> Description:
-    """Read `model.json`."""
+def read_description(folder: Path, *, completes: bool | None = None) -> Description:
+    """Read `model.json`, and check what kind of model it is if `completes` is given."""
     try:
         values = json.loads((folder / DESCRIPTION).read_bytes())
-        if (version := values.pop("version")) != MODEL_VERSION:
-            raise ModelError(folder, f"its format is version {version}, not {MODEL_VERSION}; upgrade varmisuse")
+        if (version := values.pop("version")) not in (1, MODEL_VERSION):
+            raise ModelError(
+                folder, f"its format is version {version}, and {MODEL_VERSION} is the latest known; upgrade varmisuse"
+            )
         description = Description(**values | {"architecture": Architecture(**values["architecture"])})
-        numbers = [description.confidence_offset, description.no_bug_offset]
-        if not all(map(math.isfinite, numbers + [description.thresholds[level] for level in LEVELS])):
+        levels = [] if description.architecture.completes else [description.thresholds[level] for level in LEVELS]
+        if not all(map(math.isfinite, [description.confidence_offset, description.no_bug_offset, *levels])):
             raise ValueError("a threshold is not a number")
         if not description.checksums.keys() >= {GRAPH, WEIGHTS, VOCABULARY}:
             raise ValueError("a checksum is missing")
@@ -65,6 +71,8 @@ def read_description(folder: Path) -> Description:
         raise ModelError(folder, f"{DESCRIPTION}: {error.strerror}") from error
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ModelError(folder, f"{DESCRIPTION} is damaged ({error!r})") from error
+    if completes not in (None, description.architecture.completes):
+        raise ModelError(folder, "it finds bugs, and completes nothing" if completes else "it is a completion model")
     return description
 
 

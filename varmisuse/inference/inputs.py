@@ -1,4 +1,4 @@
-"""The arrays that a network takes, by name. Training and scanning both build them here.
+"""The arrays that a detector takes, by name. Training and scanning both build them here.
 
 An index one past the end of what it points into means "none".
 """
@@ -12,6 +12,7 @@ from varmisuse.inference.architecture import Architecture
 from varmisuse.inference.batch import Batch
 from varmisuse.inference.features import pair_features
 from varmisuse.inference.lanes import Index, one_per_lane, pack
+from varmisuse.inference.nodes import Nodes
 from varmisuse.inference.vocabulary import FIRST_KNOWN_VALUE, NO_VALUE
 from varmisuse.syntax.units import Use
 
@@ -42,7 +43,7 @@ def network_inputs(batch: Batch, architecture: Architecture) -> Inputs:
     if architecture.encoder == "layered":
         inputs |= _layered(batch, names, name)
     else:
-        inputs |= _paper(batch, names, architecture.anonymized)
+        inputs |= paper_inputs(batch, names, architecture.anonymized)
     return inputs | (_slots(batch, occurrence) if architecture.objective == "slots" else {})
 
 
@@ -75,8 +76,8 @@ def _places(batch: Batch) -> Index:
     return places
 
 
-def _paper(batch: Batch, names: Index, anonymized: bool) -> Inputs:
-    """A *cell* is one value in one unit, and holds its embedding."""
+def paper_inputs(batch: Nodes, names: Index, anonymized: bool) -> Inputs:
+    """Return what the paper encoder needs. A *cell* is one value in one unit, and holds its embedding."""
     values = batch.words["value"]
     _, first, cell = np.unique(batch.unit * len(values) + batch.name, return_index=True, return_inverse=True)
     value = values[batch.name[first]].astype(np.int64)
@@ -92,6 +93,12 @@ def _paper(batch: Batch, names: Index, anonymized: bool) -> Inputs:
         "name_value": values[names].astype(np.int64),
         **one_per_lane(batch.lengths).named("node"),
     }
+
+
+def shuffle_placeholders(cell_value: Index, random: np.random.Generator) -> None:
+    """Give anonymized values a random choice of placeholders, in place."""
+    named = cell_value >= FIRST_KNOWN_VALUE
+    cell_value[named] = FIRST_KNOWN_VALUE + random.permutation(PLACEHOLDERS)[cell_value[named] - FIRST_KNOWN_VALUE]
 
 
 def _slots(batch: Batch, occurrence: Index) -> Inputs:

@@ -1,9 +1,10 @@
 """An encoder with an objective on top."""
 
-from torch import Tensor, nn
+from torch import Tensor
 
 from varmisuse.inference.architecture import Architecture
 from varmisuse.inference.vocabulary import Vocabulary
+from varmisuse.networks.base import Network
 from varmisuse.networks.encoder import Encoder
 from varmisuse.networks.layered import LayeredEncoder
 from varmisuse.networks.layers import Inputs
@@ -12,13 +13,11 @@ from varmisuse.networks.pointer import PointerObjective
 from varmisuse.networks.slots import SlotsObjective
 
 
-class Detector(nn.Module):
-    """The whole network."""
+class Detector(Network):
+    """A network that finds bugs."""
 
     def __init__(self, architecture: Architecture, vocabulary: Vocabulary) -> None:
-        super().__init__()
-        self.architecture = architecture
-        self.vocabulary = vocabulary
+        super().__init__(architecture, vocabulary)
         encoder = LayeredEncoder if architecture.encoder == "layered" else PaperEncoder
         objective = SlotsObjective if architecture.objective == "slots" else PointerObjective
         self.encoder: Encoder = encoder(architecture, vocabulary)
@@ -28,3 +27,7 @@ class Detector(nn.Module):
         """Return the objective's two outputs."""
         first, second = self.objective(inputs, self.encoder(inputs))
         return first, second
+
+    def loss(self, inputs: Inputs, outputs: tuple[Tensor, Tensor]) -> Tensor:
+        """Return the objective's loss."""
+        return self.objective.loss(inputs, outputs)

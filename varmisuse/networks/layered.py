@@ -14,7 +14,9 @@ from varmisuse.networks.encoder import Encoder, Encoding, Pass
 from varmisuse.networks.layers import Inputs, LaneLSTM, embedding_table, rows, rows_or_zero
 
 
-class _Direction(nn.Module):
+class Direction(nn.Module):
+    """One direction's three LSTMs."""
+
     def __init__(self, sizes: Architecture, direction: str) -> None:
         super().__init__()
         self.direction = direction
@@ -23,6 +25,7 @@ class _Direction(nn.Module):
         self.main = LaneLSTM(sizes.embedding + sizes.dynamic, sizes.main)
 
     def forward(self, inputs: Inputs, nodes: Tensor, places: Tensor) -> Pass:
+        """`nodes` is [N, embedding] and `places` [O, embedding]."""
         along_nodes = inputs[f"node_{self.direction}"], inputs[f"node_{self.direction}_step"]
         along_variables = inputs[f"variable_{self.direction}"], inputs[f"variable_{self.direction}_step"]
         context = 2 * self.context(nodes, *along_nodes) + 0.5 * nodes
@@ -32,29 +35,38 @@ class _Direction(nn.Module):
         return Pass(2 * self.main(read, *along_nodes), embeddings)  # equation 3
 
 
-class LayeredEncoder(Encoder):
-    """The encoder of the bundled models."""
+class NamedNodes(nn.Module):
+    """Static embeddings of nodes, with a name built from its pieces."""
 
-    def __init__(self, sizes: Architecture, vocabulary: Vocabulary) -> None:
-        super().__init__()
+    def add_tables(self, sizes: Architecture, vocabulary: Vocabulary) -> None:
+        """Create the parameters."""
         self.piece_table = embedding_table(FIRST_KNOWN_PIECE + len(vocabulary.pieces), sizes.embedding)
         self.type_table = embedding_table(1 + len(vocabulary.symbols), sizes.embedding)
         self.role_table = embedding_table(1 + len(vocabulary.symbols), sizes.embedding)
+        self.piece_gates = nn.Parameter(0.6 + torch.randn(PIECES, sizes.embedding) * 0.1)
+
+    def embed(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        """Return the embeddings of the batch's distinct names, and of each node's type and role."""
+        names = (rows(self.piece_table, inputs["pieces"]) * self.piece_gates).sum(1)
+        return names, rows(self.type_table, inputs["type"]) + rows(self.role_table, inputs["role"])
+
+
+class LayeredEncoder(Encoder, NamedNodes):
+    """The encoder of the bundled detectors."""
+
+    def __init__(self, sizes: Architecture, vocabulary: Vocabulary) -> None:
+        super().__init__()
+        self.add_tables(sizes, vocabulary)
         self.place_table = embedding_table(PLACES, sizes.embedding)
         self.origin_table = embedding_table(ORIGINS, sizes.embedding)
-        self.piece_gates = nn.Parameter(0.6 + torch.randn(PIECES, sizes.embedding) * 0.1)
         self.around_gates = embedding_table(AROUND, sizes.embedding)
-        self.left_to_right = _Direction(sizes, "forward")
-        self.right_to_left = _Direction(sizes, "backward")
+        self.left_to_right = Direction(sizes, "forward")
+        self.right_to_left = Direction(sizes, "backward")
 
     def forward(self, inputs: Inputs) -> Encoding:
         """Read a batch in both directions."""
-        names = (rows(self.piece_table, inputs["pieces"]) * self.piece_gates).sum(1)
-        syntax = (
-            rows(self.type_table, inputs["type"])
-            + rows(self.role_table, inputs["role"])
-            + rows(self.place_table, inputs["place"])
-        )
+        names, syntax = self.embed(inputs)
+        syntax = syntax + rows(self.place_table, inputs["place"])
         nodes = syntax + rows(names, inputs["name"]) + rows(self.origin_table, inputs["origin"])
         blind = syntax + rows_or_zero(names, inputs["blind_name"])
         if torch.is_autocast_enabled(nodes.device.type):

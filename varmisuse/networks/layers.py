@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 Inputs = dict[str, Tensor]
-_SHUT = -1e4
+NEVER = -1e4  # a logit whose probability is 0
 
 
 def rows(table: Tensor, index: Tensor) -> Tensor:
@@ -17,6 +17,16 @@ def rows(table: Tensor, index: Tensor) -> Tensor:
 def rows_or_zero(table: Tensor, index: Tensor) -> Tensor:
     """The same, where an index one past the end gives zeros."""
     return rows(torch.cat([table, torch.zeros_like(table[:1])]), index)
+
+
+def against_keys(queries: Tensor, keys: Tensor, inputs: Inputs) -> Tensor:
+    """Return [unit, slot, occurrence]: the product of each slot's query with each key of the same unit."""
+    return rows_or_zero(queries, inputs["slot_grid"]) @ rows_or_zero(keys, inputs["key_grid"]).transpose(1, 2)
+
+
+def surprise(probability: Tensor) -> Tensor:
+    """Return the negative logarithm, which stays finite at 0."""
+    return -(probability + 1e-20).log()
 
 
 def embedding_table(count: int, size: int) -> nn.Parameter:
@@ -51,7 +61,7 @@ class LaneLSTM(LSTMWeights):
 
     def __init__(self, inputs: int, size: int) -> None:
         super().__init__(inputs, size)
-        self.register_buffer("shut", torch.full((4 * size, 1), _SHUT), persistent=False)
+        self.register_buffer("shut", torch.full((4 * size, 1), NEVER), persistent=False)
 
     def forward(self, items: Tensor, lanes: Tensor, steps: Tensor) -> Tensor:
         """Map [items, inputs] to [items, size]."""

@@ -7,7 +7,7 @@ from varmisuse.inference.architecture import Architecture
 from varmisuse.inference.batch import MOST_CANDIDATES
 from varmisuse.inference.features import PAIR_FEATURES
 from varmisuse.networks.encoder import Encoding
-from varmisuse.networks.layers import Inputs, rows, rows_or_zero
+from varmisuse.networks.layers import NEVER, Inputs, rows, rows_or_zero
 
 
 class SlotsObjective(nn.Module):
@@ -59,6 +59,6 @@ class SlotsObjective(nn.Module):
     def loss(self, inputs: Inputs, outputs: tuple[Tensor, Tensor]) -> Tensor:
         """Return the cross-entropy of the written variables, summed over slots."""
         logits = outputs[0].float()
-        table = logits.new_full((len(inputs["target"]), MOST_CANDIDATES), -1e4)
+        table = logits.new_full((len(inputs["target"]), MOST_CANDIDATES), NEVER)
         table[inputs["slot"], inputs["column"]] = logits
         return nn.functional.cross_entropy(table, inputs["target"], reduction="sum")

@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 from zlib import crc32
 
-import varmisuse
 from varmisuse.scan.outcome import Outcome, digest_of
 
 KEPT_DAYS = 30
@@ -24,9 +23,9 @@ def cache_folder() -> Path:
 @cache
 def program_stamp() -> str:
     """Return a digest of the code that decides findings. Installs from git differ where the version does not."""
-    package = Path(varmisuse.__file__).parent
-    files = sorted(path for stage in ("syntax", "inference", "scan") for path in (package / stage).glob("*.py"))
-    return digest_of(varmisuse.__version__.encode() + b"".join(path.read_bytes() for path in files))
+    package = Path(__file__).parents[1]
+    files = sorted(path for stage in (".", "syntax", "inference", "scan") for path in (package / stage).glob("*.py"))
+    return digest_of(b"".join(path.read_bytes() for path in files))
 
 
 class Cache:

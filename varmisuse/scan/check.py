@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +9,16 @@ import numpy as np
 
 from varmisuse.errors import VarmisuseError
 from varmisuse.inference.alarms import Alarm, alarms
-from varmisuse.inference.folder import DESCRIPTION, LEVELS, ModelError
+from varmisuse.inference.folder import LEVELS, ModelError
 from varmisuse.inference.model import Model
 from varmisuse.scan.document import Document
 from varmisuse.scan.notebook import read_notebook
-from varmisuse.scan.outcome import LARGEST_SOURCE, Outcome, Task, digest_of
+from varmisuse.scan.outcome import Outcome, Task, digest_of
 from varmisuse.scan.results import Detail, Excerpt
 from varmisuse.scan.silencing import silenced_lines
 from varmisuse.syntax.languages import language_by_name, language_by_shebang
 from varmisuse.syntax.parse import Parsed, parse
-from varmisuse.syntax.source import decode, is_machine_made, is_source
+from varmisuse.syntax.source import LARGEST_SOURCE, check_size, decode, is_machine_made, is_source
 from varmisuse.syntax.units import PlacedUnit
 
 _EXCERPT = 100  # characters on either side of a name
@@ -62,8 +61,7 @@ def open_document(task: Task, data: bytes) -> Document | None:
             data.decode("latin-1").replace("\r\n", "\n").replace("\r", "\n")
         ):
             return None
-    if len(data) > task.limit:
-        raise VarmisuseError(f"it is larger than the limit of {task.limit // 10**6} MB")
+    check_size(data, task.limit)
     if language and not task.is_notebook:
         return Document(decode(data, language, "utf-8-sig" if task.is_decoded else None), language)
     document = read_notebook(data)
@@ -79,23 +77,10 @@ def function_digest(parsed: Parsed, unit: PlacedUnit) -> str:
     return digest_of(unit.title.encode() + parsed.source[slice(*unit.span)])
 
 
-def load_model(folder: Path) -> Model:
-    """Load a model once for each process, and again if it has been replaced."""
-    try:
-        return _load_model(folder, (folder / DESCRIPTION).read_bytes())
-    except OSError as error:
-        raise ModelError(folder, f"{DESCRIPTION}: {error.strerror}") from error
-
-
-@lru_cache(8)
-def _load_model(folder: Path, _description: bytes) -> Model:
-    return Model(folder)
-
-
 def _rows(document: Document, parsed: Parsed, models: dict[str, Path]) -> Iterator[tuple[int, tuple[Any, ...]]]:
     if not parsed.units:
         return
-    model = load_model(models[document.language.family])
+    model = Model.load(models[document.language.family])
     digests: dict[object, str] = {}  # the windows of one long function share theirs
     for units, scores in model.score_units(parsed.units, parsed.strings):
         for alarm in alarms(scores, parsed.strings, model.ranker):

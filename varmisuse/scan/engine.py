@@ -20,7 +20,7 @@ def choose_models(folders: Sequence[Path]) -> tuple[tuple[str, Path], ...]:
     """Return the model for each family of languages: the user's, checked now, or else the bundled one."""
     chosen = {family: bundled(family) for family in FAMILIES}
     for folder in folders:
-        description = read_description(folder)
+        description = read_description(folder, completes=False)
         read_parts(folder, description)
         if description.language not in FAMILIES:
             raise ModelError(folder, f"it is for an unknown language, {description.language!r}")

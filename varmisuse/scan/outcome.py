@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from varmisuse.scan.results import Detail, Excerpt, Finding, Place
+from varmisuse.syntax.source import LARGEST_SOURCE
 
-LARGEST_SOURCE = 5_000_000  # bytes
-LARGEST_NOTEBOOK = 200_000_000  # with its outputs; its code is held to the limit above
+LARGEST_NOTEBOOK = 200_000_000  # bytes, with its outputs; its code is held to LARGEST_SOURCE
 
 
 class Task(NamedTuple):

@@ -6,7 +6,7 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Node
 
-from varmisuse.syntax import javascript_gaps
+from varmisuse.syntax import javascript_gaps, javascript_tokens
 from varmisuse.syntax.table import (
     ASSIGN,
     DECLARES_PARENT,
@@ -122,6 +122,7 @@ JAVASCRIPT = Language(
     # The TSX grammar also reads Flow annotations.
     grammars=(tree_sitter_javascript.language, tree_sitter_typescript.language_tsx),
     rules=_RULES,
+    lexicon=javascript_tokens.WITH_JSX,
     encoding=lambda _: "utf-8-sig",
     constructor="constructor",
     mask=javascript_gaps.mask,
@@ -133,5 +134,12 @@ TYPESCRIPT = replace(
     suffixes=(".ts", ".mts", ".cts"),
     interpreters=r"ts-node|tsx|deno",
     grammars=(tree_sitter_typescript.language_typescript, tree_sitter_typescript.language_tsx),
+    lexicon=javascript_tokens.WITHOUT_JSX,
 )
-TSX = replace(TYPESCRIPT, name="TSX", suffixes=(".tsx",), grammars=(tree_sitter_typescript.language_tsx,))
+TSX = replace(
+    TYPESCRIPT,
+    name="TSX",
+    suffixes=(".tsx",),
+    grammars=(tree_sitter_typescript.language_tsx,),
+    lexicon=javascript_tokens.WITH_JSX,
+)

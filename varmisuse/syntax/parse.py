@@ -73,6 +73,12 @@ def parse(text: str, language: Language, *, thorough: bool = True) -> Parsed:
     return Parsed(source, units, list(strings), shorthands, error, reading)
 
 
+def outline_of(text: str, language: Language) -> Outline:
+    """Return the whole of a file, flattened."""
+    source = text.encode(errors="replace")
+    return walk(_read(source, language, ask_judge=False)[0].tree, source, language, Strings())
+
+
 def first_error_line(text: str, language: Language) -> int | None:
     """Return the first line that cannot be parsed, if there is one."""
     source = text.encode(errors="replace")

@@ -5,7 +5,7 @@ from tokenize import detect_encoding
 import tree_sitter_python
 from tree_sitter import Node
 
-from varmisuse.syntax import python_gaps, python_judge
+from varmisuse.syntax import python_gaps, python_judge, python_tokens
 from varmisuse.syntax.table import (
     DECLARES_PARENT,
     DEFINITION,
@@ -116,6 +116,7 @@ PYTHON = Language(
     interpreters=r"python[\d.]*|pypy[\d.]*|uv",
     grammars=(tree_sitter_python.language,),
     rules=_RULES,
+    lexicon=python_tokens.LEXICON,
     encoding=_encoding,
     constructor="__init__",
     receivers=("self", "cls"),

@@ -7,6 +7,7 @@ import re
 from varmisuse.errors import VarmisuseError
 from varmisuse.syntax.table import Language
 
+LARGEST_SOURCE = 5_000_000  # bytes
 _TEXT = bytes(range(32, 127)) + b"\t\n\r\f"
 _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _XML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:\?xml|!DOCTYPE TS|TS\s+(?:version|language)=)")
@@ -28,6 +29,12 @@ def is_source(data: bytes) -> bool:
         rest = head.replace(b"\0", b"")
         return 4 * len(rest.translate(None, _TEXT)) < len(rest)
     return not _XML.match(head)
+
+
+def check_size(data: bytes, limit: int) -> None:
+    """Refuse a file of more than `limit` bytes."""
+    if len(data) > limit:
+        raise VarmisuseError(f"it is larger than the limit of {limit // 10**6} MB")
 
 
 def decode(data: bytes, language: Language, encoding: str | None = None) -> str:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from varmisuse.syntax.lexicon import Lexicon
+
 
 class Mode(Enum):
     """What a name does where it stands."""
@@ -79,6 +81,7 @@ class Language:
     interpreters: str  # a pattern for the program in a shebang
     grammars: tuple[Callable[[], object], ...]  # tried in turn
     rules: Mapping[str, Rule]
+    lexicon: Lexicon
     encoding: Callable[[bytes], str]  # of a file, given its content
     constructor: str
     receivers: tuple[str, ...] = ()  # first parameters that a call does not pass

@@ -72,3 +72,8 @@ class PlacedUnit(Unit):
     title: str  # `Class.function`; empty at module level
     span: tuple[int, int]  # of the whole function
     is_module: bool
+
+
+def without_variables(nodes: NDArray[np.void]) -> Unit:
+    """Return a unit for completion, which tells names apart by their spelling alone."""
+    return Unit(nodes, np.empty(0, VARIABLE), np.empty((0, 0), np.bool_))

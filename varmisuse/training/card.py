@@ -3,16 +3,25 @@
 from collections.abc import Sequence
 
 from varmisuse.corpus.shards import Shard
-from varmisuse.networks.detector import Detector
+from varmisuse.inference.architecture import Architecture
+from varmisuse.networks.base import Network
 from varmisuse.training.calibration import Calibration
 from varmisuse.training.checkpoint import Progress
 
+_DETECTOR_LIMITS = "A finding is a guess from one function's code."
+_COMPLETION_LIMITS = "A suggestion is a guess from the text before the cursor."
 
-def results_table(calibration: Calibration, losses: tuple[float, float]) -> str:
+
+def command_for(architecture: Architecture) -> str:
+    """Return the command that takes a model."""
+    return {"functions": "scan", "prefix": "complete", "tree": "evaluate completion"}[architecture.view]
+
+
+def results_table(calibration: Calibration, loss_before: float | None, loss: float) -> str:
     """Return the figures on held-out code as a Markdown table, which also reads well in a terminal."""
-    columns = {"after" if calibration.before else "value": {"loss": losses[1], **calibration.after}}
-    if calibration.before:
-        columns = {"before": {"loss": losses[0], **calibration.before}, **columns}
+    columns = {"value" if loss_before is None else "after": {"loss": loss, **calibration.after}}
+    if loss_before is not None:
+        columns = {"before": {"loss": loss_before, **calibration.before}, **columns}
     rows = [f"| {'On held-out code':<38} |" + "".join(f" {name:>8} |" for name in columns)]
     rows.append(f"|{'-' * 40}|" + f"{'-' * 9}:|" * len(columns))
     for name in ("loss", *calibration.after):
@@ -22,16 +31,15 @@ def results_table(calibration: Calibration, losses: tuple[float, float]) -> str:
     return "\n".join(rows)
 
 
-def card(
-    language: str, network: Detector, shards: Sequence[Shard], progress: Progress, start: str, results: str
-) -> str:
+def card(language: str, network: Network, shards: Sequence[Shard], progress: Progress, start: str, results: str) -> str:
     """Return the text of the folder's README. It names no source, since a model may be shared more widely."""
     architecture = network.architecture
     trained = [shard for shard in shards if not shard.index["held_out"].all()]
     nodes = sum(int(shard.index["nodes"][~shard.index["held_out"]].sum()) for shard in trained)
+    limits = _COMPLETION_LIMITS if architecture.completes else _DETECTOR_LIMITS
     return f"""# A varmisuse model for {language}
 
-Use it with `varmisuse scan --model` and this folder.
+Use it with `varmisuse {command_for(architecture)} --model` and this folder.
 
 | | |
 |---|---|
@@ -45,6 +53,6 @@ Use it with `varmisuse scan --model` and this folder.
 
 ## Limits
 
-A finding is a guess from one function's code. The model knows nothing of types or of other files.
+{limits} The model knows nothing of types or of other files.
 `vocabulary.json` holds words from the code that it was first trained on.
 """

@@ -1,6 +1,5 @@
 """Batches for training, drawn from shards without loading them."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from zlib import crc32
@@ -11,50 +10,22 @@ from numpy.typing import NDArray
 from varmisuse.corpus.injection import passes_paper_filters
 from varmisuse.corpus.shards import Shard, distinct_units
 from varmisuse.files import replacing
-from varmisuse.inference.architecture import Architecture
 from varmisuse.inference.batch import Batch
 from varmisuse.inference.lanes import Index
-from varmisuse.inference.vocabulary import WORD, Vocabulary, split_name
+from varmisuse.inference.sequences import Sequences
+from varmisuse.inference.vocabulary import WORD, Vocabulary
 from varmisuse.syntax.units import Unit
+from varmisuse.training.recipe import Schedule
 
-_SAMPLE = 200_000  # nodes of each shard that the vocabulary is counted on
 _POOL = 128  # batches that are sorted by length together
-
-
-def build_vocabulary(shards: Sequence[Shard], architecture: Architecture) -> Vocabulary:
-    """Count what the encoder embeds, on training code only.
-
-    A piece must be in five sources, if there are that many: rarer ones would learn one project's habits.
-    """
-    symbols: set[str] = set()
-    sources: Counter[str] = Counter()
-    weights: Counter[str] = Counter()
-    for shard in shards:
-        is_trained = np.repeat(~shard.index["held_out"], shard.index["nodes"])[:_SAMPLE]
-        if not is_trained.any():
-            continue
-        strings, nodes = shard.strings(), shard.nodes[:_SAMPLE][is_trained]
-        symbols.update(strings[i] for i in np.union1d(nodes["type"], nodes["role"]))
-        names, counts = np.unique(nodes["name"][nodes["name"] > 0], return_counts=True)
-        if architecture.encoder == "paper":
-            weights.update({strings[name]: count for name, count in zip(names, counts.tolist(), strict=True)})
-        else:
-            own = Counter(piece for name in names for piece in split_name(strings[name]))
-            sources.update(own.keys())
-            weights.update({piece: count.bit_length() for piece, count in own.items()})
-    fewest = min(5, len(shards) // 4)
-    ranked = sorted(weights, key=lambda text: (-weights[text], text))
-    if architecture.encoder == "paper":
-        return Vocabulary(sorted(symbols), [], [] if architecture.anonymized else ranked[: architecture.values])
-    return Vocabulary(sorted(symbols), [piece for piece in ranked if sources[piece] >= fewest][: architecture.pieces])
 
 
 class Dataset:
     """The distinct units of a corpus, split into training and held-out ones."""
 
-    def __init__(self, shards: Sequence[Shard], vocabulary: Vocabulary, cache: Path, paper_filters: bool) -> None:
+    def __init__(self, shards: Sequence[Shard], vocabulary: Vocabulary, cache: Path, schedule: Schedule) -> None:
         """The folder `cache` keeps the vocabulary's view of the shards' strings."""
-        self.shards = shards
+        self.shards, self.vocabulary = shards, vocabulary
         index = np.concatenate([shard.index for shard in shards])
         sizes = np.array([len(shard.index) for shard in shards])
         self.shard = np.repeat(np.arange(len(shards)), sizes)
@@ -62,7 +33,9 @@ class Dataset:
         self.lengths = index["nodes"].astype(np.int64)
 
         usable = np.concatenate(distinct_units(shards))
-        if paper_filters:
+        if schedule.longest:
+            usable &= self.lengths <= schedule.longest
+        if schedule.paper_filters:
             usable &= np.concatenate([passes_paper_filters(shard) for shard in shards])
         distinct = np.flatnonzero(usable)
         self.training, self.held_out = distinct[~index["held_out"][distinct]], distinct[index["held_out"][distinct]]
@@ -86,6 +59,10 @@ class Dataset:
     def batch(self, members: Index, units: Sequence[Unit]) -> Batch:
         """Join those units, or changed copies of them."""
         return Batch(units, self.words, self.first_words[self.shard[members]])
+
+    def sequences(self, members: Index, slots: str) -> Sequences:
+        """Join those units for completion."""
+        return Sequences(self.units(members), self.words, self.first_words[self.shard[members]], slots)
 
     def epoch(self, members: Index, nodes: int, random: np.random.Generator, mixed: int) -> list[Index]:
         """Deal the given units into shuffled batches of about `nodes` nodes and similar lengths.

@@ -4,9 +4,10 @@ import numpy as np
 
 from varmisuse.corpus.injection import inject
 from varmisuse.inference.architecture import Architecture
-from varmisuse.inference.inputs import PLACEHOLDERS, Inputs, network_inputs
+from varmisuse.inference.completion_inputs import SPAN, completion_inputs, copies, value_count
+from varmisuse.inference.inputs import Inputs, network_inputs, shuffle_placeholders
 from varmisuse.inference.lanes import Index, ramp
-from varmisuse.inference.vocabulary import FIRST_KNOWN_VALUE, HASHED_PIECES
+from varmisuse.inference.vocabulary import HASHED_PIECES
 from varmisuse.syntax.units import Use
 from varmisuse.training.data import Dataset
 
@@ -15,13 +16,8 @@ def example(
     data: Dataset, members: Index, architecture: Architecture, random: np.random.Generator, name_dropout: float
 ) -> Inputs:
     """Return one batch. `target` has a row for each prediction."""
-    make = _slots if architecture.objective == "slots" else _pointer
+    make = {"slots": _slots, "pointer": _pointer, "copy": _copy, "next-value": _next_value}[architecture.objective]
     inputs = make(data, members, architecture, random)
-    if architecture.anonymized:
-        # Each time a function is seen, its values get another random choice of placeholders.
-        values = inputs["cell_value"]
-        named = values >= FIRST_KNOWN_VALUE
-        values[named] = FIRST_KNOWN_VALUE + random.permutation(PLACEHOLDERS)[values[named] - FIRST_KNOWN_VALUE]
     if architecture.encoder == "layered":
         # Some pieces pass for unknown ones, so that the network cannot learn a function by its names.
         pieces = inputs["pieces"]
@@ -47,8 +43,10 @@ def _pointer(data: Dataset, members: Index, architecture: Architecture, random: 
     slot_unit, occurrence_unit = batch.unit[batch.slots], batch.unit[batch.occurrences]
     is_bug = batch.slots - batch.root[batch.slots] == bug_node[slot_unit]
     is_variable = batch.use[batch.occurrences] != Use.MENTION
-    return {
-        **network_inputs(batch, architecture),
+    inputs = network_inputs(batch, architecture)
+    if architecture.anonymized:
+        shuffle_placeholders(inputs["cell_value"], random)
+    return inputs | {
         "slot_unit": slot_unit,
         "occurrence_unit": occurrence_unit,
         "is_bug": is_bug,
@@ -56,3 +54,22 @@ def _pointer(data: Dataset, members: Index, architecture: Architecture, random: 
         "is_repair": is_variable & (batch.nodes["variable"][batch.occurrences] == repair[occurrence_unit]),
         "target": np.bincount(slot_unit, is_bug, len(units)) > 0,
     }
+
+
+def _copy(data: Dataset, members: Index, architecture: Architecture, random: np.random.Generator) -> Inputs:
+    batch = data.sequences(members, "names")
+    cells = batch.cell[batch.slots]
+    new = np.flatnonzero(batch.first_of_cell[cells] == batch.slots)
+    inputs = completion_inputs(batch, architecture, value_count(architecture, data.vocabulary), random, new)
+    return inputs | {"target": inputs["cell_value"][cells], "is_copy": copies(batch, inputs)}
+
+
+def _next_value(data: Dataset, members: Index, architecture: Architecture, random: np.random.Generator) -> Inputs:
+    batch = data.sequences(members, "nodes" if architecture.input == "tree" else "names")
+    inputs = completion_inputs(batch, architecture, value_count(architecture, data.vocabulary), random)
+    is_copy = copies(batch, inputs)
+    # The pointer's target is the value's last occurrence.
+    span = is_copy[:, -SPAN:]
+    span &= np.cumsum(span[:, ::-1], axis=1)[:, ::-1] == 1
+    target = inputs["cell_value"][batch.cell[batch.slots]]
+    return inputs | {"target": target, "is_copy": is_copy, "coin": random.random(len(target)) < 0.5}

@@ -16,13 +16,16 @@ from torch import Tensor, nn
 
 from varmisuse.inference import folder as layout
 from varmisuse.inference.batch import Batch
+from varmisuse.inference.completion_inputs import completion_inputs, value_count
 from varmisuse.inference.folder import Description
-from varmisuse.inference.inputs import network_inputs
-from varmisuse.inference.model import read_arrays
+from varmisuse.inference.inputs import Inputs, network_inputs
+from varmisuse.inference.runtime import read_arrays
+from varmisuse.inference.sequences import Sequences
 from varmisuse.inference.vocabulary import Vocabulary
-from varmisuse.networks.detector import Detector
-from varmisuse.syntax.parse import parse
+from varmisuse.networks.base import Network
+from varmisuse.networks.choice import new_network
 from varmisuse.syntax.python import PYTHON
+from varmisuse.syntax.views import encode
 
 _TRACED = "def f(a, b):\n    c = a + b\n    return c, a\n\ndef g(d, e):\n    return d[e]\n"
 
@@ -30,7 +33,7 @@ _TRACED = "def f(a, b):\n    c = a + b\n    return c, a\n\ndef g(d, e):\n    ret
 class _Positional(nn.Module):
     """The exporter wants one argument for each input."""
 
-    def __init__(self, network: Detector, names: list[str]) -> None:
+    def __init__(self, network: Network, names: list[str]) -> None:
         super().__init__()
         self.network, self.names = network, names
 
@@ -46,17 +49,16 @@ def write_arrays(arrays: Mapping[str, ArrayLike]) -> bytes:
     return file.getvalue()
 
 
-def network_parts(network: Detector) -> dict[str, bytes]:
+def network_parts(network: Network) -> dict[str, bytes]:
     """Return the graph, the weights and the vocabulary. The graph names its weights and holds none."""
     network = network.cpu()
     weights = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
-    parsed = parse(_TRACED, PYTHON)
-    inputs = network_inputs(Batch(parsed.units, network.vocabulary.lookup(parsed.strings)), network.architecture)
-    traced = Detector(network.architecture, network.vocabulary)
+    inputs = _traced_inputs(network)
+    traced = new_network(network.architecture, network.vocabulary)
     for parameter in traced.parameters():
         nn.init.normal_(parameter, std=0.1)  # the exporter would merge parameters that happen to be equal
     file = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings(action="ignore"), torch.no_grad():
         torch.onnx.export(
             _Positional(traced, list(inputs)),
             tuple(map(torch.tensor, inputs.values())),
@@ -75,6 +77,16 @@ def network_parts(network: Detector) -> dict[str, bytes]:
         layout.WEIGHTS: write_arrays(weights),
         layout.VOCABULARY: json.dumps(network.vocabulary.to_json(), separators=(",", ":")).encode(),
     }
+
+
+def _traced_inputs(network: Network) -> Inputs:
+    architecture = network.architecture
+    units, strings = encode(_TRACED, PYTHON, architecture.view)
+    words = network.vocabulary.lookup(strings)
+    if not architecture.completes:
+        return network_inputs(Batch(units, words), architecture)
+    values = value_count(architecture, network.vocabulary)
+    return completion_inputs(Sequences(units * 2, words, None, "names"), architecture, values, np.random.default_rng(0))
 
 
 def _bind_weights(graph: onnx.GraphProto, shapes: Mapping[str, tuple[int, ...]]) -> None:
@@ -97,10 +109,10 @@ def write_model(folder: Path, description: Description, parts: Mapping[str, byte
     (folder / layout.DESCRIPTION).write_text(replace(description, checksums=checksums).to_json())
 
 
-def load_network(folder: Path) -> Detector:
+def load_network(folder: Path) -> Network:
     """Rebuild the torch module from the same weights that a scan reads."""
     description = layout.read_description(folder)
     parts = layout.read_parts(folder, description)
-    network = Detector(description.architecture, Vocabulary(**json.loads(parts[layout.VOCABULARY])))
+    network = new_network(description.architecture, Vocabulary(**json.loads(parts[layout.VOCABULARY])))
     network.load_state_dict({name: torch.tensor(array) for name, array in read_arrays(parts[layout.WEIGHTS]).items()})
     return network

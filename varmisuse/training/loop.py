@@ -12,7 +12,7 @@ import torch
 
 from varmisuse.errors import VarmisuseError
 from varmisuse.inference.lanes import Index
-from varmisuse.networks.detector import Detector
+from varmisuse.networks.base import Network
 from varmisuse.networks.layers import Inputs
 from varmisuse.training import checkpoint
 from varmisuse.training.checkpoint import Progress
@@ -42,7 +42,7 @@ class Status:
 class Trainer:
     """Trains a network in place, keeping its state in a folder."""
 
-    def __init__(self, network: Detector, data: Dataset, schedule: Schedule, folder: Path, hardware: Hardware) -> None:
+    def __init__(self, network: Network, data: Dataset, schedule: Schedule, folder: Path, hardware: Hardware) -> None:
         self.network = network.to(hardware.device)
         self.data, self.schedule, self.hardware = data, schedule, hardware
         self.latest, self.best = folder / "checkpoint.npz", folder / "best.npz"
@@ -50,7 +50,8 @@ class Trainer:
         self.progress = checkpoint.load(self.latest, network, self.optimizers) if self.latest.exists() else Progress()
         self.groups = [group for optimizer in self.optimizers for group in optimizer.param_groups]
         self.rates = [group["lr"] for group in self.groups]
-        self.mixed = 200 if network.architecture.encoder == "layered" else 0  # only it packs short units together
+        # Only the layered detector packs short units together.
+        self.mixed = 200 if network.architecture.encoder == "layered" and not network.architecture.completes else 0
         self.epoch_nodes = int(data.lengths[data.training].sum())
 
     def run(self, report: Callable[[Status], None]) -> None:
@@ -117,7 +118,7 @@ class Trainer:
         inputs: Inputs = {name: torch.tensor(array, device=self.hardware.device) for name, array in arrays.items()}
         with self.hardware.autocast():
             outputs = network(inputs)
-        return self.network.objective.loss(inputs, outputs), len(inputs["target"])
+        return self.network.loss(inputs, outputs), len(inputs["target"])
 
     def _validate(self) -> float:
         batches = self.data.epoch(self.data.held_out, 8000, np.random.default_rng(0), self.mixed)[:VALIDATION_BATCHES]
@@ -133,7 +134,7 @@ class Trainer:
         return loss
 
 
-def _optimizers(network: Detector, schedule: Schedule) -> list[torch.optim.Optimizer]:
+def _optimizers(network: Network, schedule: Schedule) -> list[torch.optim.Optimizer]:
     if schedule.optimizer not in ("muon", "adam"):
         raise VarmisuseError(f"unknown optimizer {schedule.optimizer!r}; choose from muon, adam")
     tables, matrices, rest = [], [], []

@@ -27,6 +27,7 @@ class Schedule:
     name_dropout: float = 0.08
     epoch_decay: float = 0.0  # if set, multiplies the rate after each epoch, in place of a linear decay to zero
     paper_filters: bool = False  # only top-level functions of the paper's sizes
+    longest: int = 0  # if set, only units of at most this many nodes
     seed: int = 0
 
 
@@ -74,7 +75,7 @@ def _checked(base: T, table: dict[str, Any], where: str) -> T:
         elif type(value) is not type(default) and (type(value), type(default)) != (int, float):
             raise VarmisuseError(f"{where}{key} must be like {default!r}, not {value!r}")
         elif type(default) in (int, float) and not (
-            value > 0 or (value == 0 and (not default or key.endswith(("decay", "dropout"))))
+            value > 0 or (value == 0 and (not default or key.endswith(("decay", "dropout", "values"))))
         ):
             raise VarmisuseError(f"{where}{key} must be positive, not {value!r}")
         else:

@@ -1,0 +1,61 @@
+"""Train the papers' completion models at small scale, and print their tables.
+
+    python benchmarks/completion_tables.py python --repos DIR --work DIR
+
+Finished models in the work folder are kept, so the command can be interrupted and given again.
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from varmisuse.corpus.build import build_corpus
+from varmisuse.corpus.sources import resolve
+from varmisuse.evaluation.completion import on_trees, sample_files
+from varmisuse.inference.completer import Completer
+from varmisuse.training.pipeline import Request, train
+from varmisuse.training.recipe import Recipe, read_recipe
+
+TRAIN = Path(__file__).parents[1] / "train"
+EVERY, FILES = 4, 100  # one in so many of the manifest's repositories; held-out files to measure on
+MEMORIES = ("none", "attention", "pointer")
+SETTINGS = {
+    "Without variables": {"static": True, "values": 0},
+    "Static, anonymized": {"static": True, "anonymized": True, "pointer_loss": "minimum"},
+    "Dynamic, anonymized": {"anonymized": True},
+    "Standard": {"static": True},
+    "Dynamic, full data": {},
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("language", choices=["python", "javascript"])
+    parser.add_argument("--repos", type=Path)
+    parser.add_argument("--work", type=Path, required=True)
+    options = parser.parse_args()
+    sources = resolve([str(TRAIN / f"{options.language}.jsonl")], options.repos)[::EVERY]
+    build_corpus(sources, options.language, options.work / "corpus", view="tree")
+    files = sample_files(sources, options.language, True, FILES)
+    base = read_recipe(TRAIN / "small" / "completion.toml", Recipe(options.language))
+
+    def model(setting, memory):
+        folder = options.work / f"{options.language}-{list(SETTINGS).index(setting)}-{memory}"
+        if not folder.exists():
+            network = replace(base.network, memory=memory, **SETTINGS[setting])
+            train(Request([str(options.work / "corpus")], folder, replace(base, network=network)), lambda line: None)
+        return Completer(folder)
+
+    def accuracy(*models):
+        return f"{100 * on_trees(files, models)['accuracy']:.1f}"
+
+    for setting in SETTINGS:
+        print(f"| {setting} |", " | ".join(accuracy(model(setting, memory)) for memory in MEMORIES), "|", flush=True)
+    standard = model("Standard", "pointer")
+    for setting in list(SETTINGS)[:3]:
+        print(f"| Standard + {setting.lower()} | {accuracy(standard, model(setting, 'pointer'))} |", flush=True)
+    print(on_trees(files, [standard])["nodes"], "nodes")
+
+
+if __name__ == "__main__":
+    main()

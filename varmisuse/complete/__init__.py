@@ -1,0 +1,1 @@
+"""Suggesting the name at a cursor."""

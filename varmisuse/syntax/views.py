@@ -1,0 +1,50 @@
+"""The three ways in which a file becomes units. A network is trained on one of them."""
+
+import numpy as np
+
+from varmisuse.errors import VarmisuseError
+from varmisuse.syntax.parse import outline_of, parse
+from varmisuse.syntax.table import Language, Mode
+from varmisuse.syntax.tokens import tokenize
+from varmisuse.syntax.units import NODE, Unit, Use, without_variables
+
+LONGEST_WINDOW = 4000  # tokens; the cost of training grows with its square
+LONGEST_TREE = 30_000  # characters, as in the papers
+
+
+def encode(text: str, language: Language, view: str) -> tuple[list[Unit], list[str]]:
+    """Return a file's units, and the strings that they refer to."""
+    try:
+        return _VIEWS[view](text, language)
+    except VarmisuseError:  # past a limit
+        return [], [""]
+
+
+def _functions(text: str, language: Language) -> tuple[list[Unit], list[str]]:
+    parsed = parse(text, language, thorough=False)
+    return list(parsed.units), parsed.strings
+
+
+def _prefix(text: str, language: Language) -> tuple[list[Unit], list[str]]:
+    tokens = tokenize(text, language)
+    count = -(-len(tokens.types) // LONGEST_WINDOW)
+    cuts = [len(tokens.types) * number // count for number in range(count + 1)]
+    windows = map(tokens.window, cuts[:-1], cuts[1:])
+    return [unit for unit in windows if unit.nodes["name"][1:].any()], list(tokens.strings)
+
+
+def _tree(text: str, language: Language) -> tuple[list[Unit], list[str]]:
+    outline = outline_of(text, language) if len(text) <= LONGEST_TREE else None
+    if not outline or outline.broken or not any(outline.names[1:]) or len(outline.types) > LONGEST_TREE:
+        return [], [""]
+    nodes = np.zeros(len(outline.types), NODE)
+    nodes["type"], nodes["role"], nodes["name"] = outline.types, outline.roles, outline.names
+    nodes["parent"] = outline.parents
+    uses = {
+        node: Use.READ if mode is Mode.READ else Use.WRITE for node, (_, mode) in outline.occurrences.items() if mode
+    }
+    nodes["use"][list(uses)] = list(uses.values())
+    return [without_variables(nodes)], list(outline.strings)
+
+
+_VIEWS = {"functions": _functions, "prefix": _prefix, "tree": _tree}
