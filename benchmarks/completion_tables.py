@@ -28,7 +28,7 @@ SETTINGS = {
 }
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("language", choices=["python", "javascript"])
     parser.add_argument("--repos", type=Path)

@@ -1,58 +1,119 @@
-"""Time `varmisuse scan` beside other linters, as whole processes, and print a Markdown table. Linux only.
+"""Time varmisuse beside its peers, as whole processes, and print the table of docs/speed.md.
 
-python benchmarks/speed.py PATH... [--peer "pylint -j2 --recursive=y"]...
+    python benchmarks/speed.py --repos DIR --node-modules DIR [CASE]...
+
+pylint, pyflakes, mypy, pre-commit and a `python` with jedi are taken from PATH. Install them apart from any library:
+pylint is many times slower where it can read what the code imports. `--node-modules` holds eslint, @eslint/js and
+typescript-eslint.
 """
 
 import argparse
+import json
 import os
-import re
-import shlex
-import subprocess
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
-from varmisuse.syntax.languages import language_by_name
+import workloads
+from timing import check_out, commit_all, lines, measure, row
+
+MEDIUM = "hyperspy/hyperspy"
+LARGE = ("ansible/ansible", "freeipa/freeipa", "biolab/orange3", "ganeti/ganeti", MEDIUM)
+SCRIPTS = {"JavaScript": "openstreetmap/iD", "TypeScript": "xtermjs/xterm.js"}
+COLD = "varmisuse scan --no-cache"
+PYLINT = "pylint --rcfile=/dev/null --persistent=n --exit-zero"
+PATIENCE = 12  # on the large tree, a peer is stopped at this many times our own time
+ESLINT = """import js from "@eslint/js";
+import ts from "typescript-eslint";
+export default [js.configs.recommended, ...(%s ? ts.configs.recommended : [])];
+"""
+JEDI = "import jedi, sys; jedi.Script(path=sys.argv[1]).complete(int(sys.argv[2]), int(sys.argv[3]) - 1)"
 
 
-def memory(pid: int) -> int:
-    """Return the proportional set size of a process and its descendants, in kB."""
-    with suppress(OSError, TypeError):
-        own = int(re.search(r"Pss:\s+(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())[1])
-        children = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True).stdout.split()
-        return own + sum(memory(int(child)) for child in children)
-    return 0
+def _tree(folder: Path, files: list[Path], title: str, patience: float, runs: int) -> None:
+    cold = measure(COLD, folder, runs)
+    peers = {
+        "`pylint -j2`": f"{PYLINT} -j2 --recursive=y .",
+        "pyflakes": "pyflakes .",
+        "mypy": "mypy --cache-dir=/dev/null --ignore-missing-imports --check-untyped-defs --explicit-package-bases .",
+    }
+    timings = ((name, measure(peer, folder, 1, patience * cold.seconds, 2)) for name, peer in peers.items())
+    row(f"Cold scan of {title}, {lines(*files):,} lines", cold, *timings)
+    measure("varmisuse scan", folder)
+    row("The same again, nothing changed", measure("varmisuse scan", folder, 3), ("cold", cold))
 
 
-def measure(command: list[str], folder: Path) -> tuple[float, int]:
-    """Return seconds and peak megabytes. Memory is sampled, so a run of under half a second shows none."""
-    started, peak = time.perf_counter(), 0
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(0.5)
-            peak = max(peak, memory(process.pid))
-    return time.perf_counter() - started, peak // 1024
+def medium(folder: Path, options: argparse.Namespace) -> None:
+    """A Python project."""
+    _tree(folder, check_out(MEDIUM, "python", options.repos, folder), MEDIUM, 1000, 3)
+
+
+def large(folder: Path, options: argparse.Namespace) -> None:
+    """Five of them together, and one changed file among them."""
+    files = [file for name in LARGE for file in check_out(name, "python", options.repos, folder / name.split("/")[1])]
+    _tree(folder, files, "five Python projects", PATIENCE, 1)
+    commit_all(folder)
+    changed = min(files, key=lambda file: abs(lines(file) - 500))
+    changed.write_bytes(changed.read_bytes() + b"\n\ndef added(first, second):\n    return first - second\n")
+    alone = measure(f"{COLD} {changed}", folder, 5)
+    row("`--changed-since`, one file changed", measure(f"{COLD} --changed-since HEAD", folder, 5), ("that file", alone))
+
+
+def files(folder: Path, options: argparse.Namespace) -> None:
+    """The five files that are nearest to 500 lines: each alone, and as a commit."""
+    chosen = sorted(check_out(MEDIUM, "python", options.repos, folder), key=lambda file: abs(lines(file) - 500))[:5]
+    for file in chosen:
+        peer = measure(f"{PYLINT} {file}", folder, 3)
+        row(f"`{file.name}`, {lines(file)} lines", measure(f"{COLD} {file}", folder, 5), ("pylint", peer))
+    entries = {"ours": f"{COLD} --force-exclude", "pylint": PYLINT}
+    hooks = [
+        {"id": name, "name": name, "entry": entry, "language": "system", "require_serial": True}
+        for name, entry in entries.items()
+    ]
+    (folder / ".pre-commit-config.yaml").write_text(json.dumps({"repos": [{"repo": "local", "hooks": hooks}]}))
+    commit_all(folder)
+    ours, peer = (measure(f"pre-commit run {name} --files {' '.join(map(str, chosen))}", folder, 3) for name in entries)
+    row("Those five through pre-commit", ours, ("pylint", peer))
+
+
+def scripts(folder: Path, options: argparse.Namespace) -> None:
+    """JavaScript and TypeScript."""
+    for language, name in SCRIPTS.items():
+        (own := folder / language).mkdir()
+        count = lines(*check_out(name, "javascript", options.repos, own))
+        cold = measure(COLD, own, 3)
+        (own / "node_modules").symlink_to(options.node_modules.resolve())
+        (own / "eslint.config.mjs").write_text(ESLINT % json.dumps(language == "TypeScript"))
+        peer = measure("node node_modules/eslint/bin/eslint.js --config eslint.config.mjs .", own, 3)
+        row(f"Cold scan of {name}, {count:,} lines of {language}", cold, ("ESLint", peer))
+
+
+def complete(folder: Path, options: argparse.Namespace) -> None:
+    """The last attribute of the file that is nearest to 1,000 lines."""
+    file = min(check_out(MEDIUM, "python", options.repos, folder), key=lambda file: abs(lines(file) - 1000))
+    line, text = [pair for pair in enumerate(file.read_text().split("\n"), 1) if "self." in pair[1]][-1]
+    column = text.index("self.") + 6
+    peer = measure(f"python -P -c {JEDI!r} {file} {line} {column}", folder, 5, worst_code=0)
+    ours = measure(f"varmisuse complete {file}:{line}:{column}", folder, 5, worst_code=0)
+    row(f"`complete` at line {line:,}", ours, ("jedi", peer))
+    long = folder / "long.py"
+    long.write_text(file.read_text() * 50 + "\n")
+    row(f"`complete` at line {lines(long):,}", measure(f"varmisuse complete {long}:{lines(long)}:1", folder, 3))
 
 
 def main() -> None:
-    """Print a row for each path and command."""
+    """Run the chosen cases, or all."""
+    cases = {case.__name__: case for case in (medium, large, files, scripts, complete, *workloads.CASES)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("paths", nargs="+", type=Path)
-    parser.add_argument("--peer", action="append", default=[], help="a command, to which the path is appended")
-    arguments = parser.parse_args()
-    print("| Code | Lines | Command | Seconds | Times the cold scan | Peak MB |\n|---|---:|---|---:|---:|---:|")
-    for path in map(Path.resolve, arguments.paths):
-        files = [file for file in [path, *path.rglob("*")] if language_by_name(file) and file.is_file()]
-        lines, cold = sum(file.read_bytes().count(b"\n") for file in files), 0.0
-        with tempfile.TemporaryDirectory() as cache:
-            os.environ["VARMISUSE_CACHE_DIR"] = cache
-            commands = {"cold scan": "varmisuse scan", "repeat scan": "varmisuse scan"}
-            for name, command in (commands | {f"`{peer}`": peer for peer in arguments.peer}).items():
-                seconds, peak = measure([*shlex.split(command), path.name], path.parent)
-                cold = cold or seconds
-                print(f"| {path.name} | {lines:,} | {name} | {seconds:.2f} | {seconds / cold:.2f} | {peak or ''} |")
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(cases))
+    parser.add_argument("--repos", type=Path, help="clones named owner+name; without it they are downloaded")
+    parser.add_argument("--node-modules", type=Path, default=Path("node_modules"))
+    options = parser.parse_args()
+    print("| Work | Time | Peak memory | Beside it |\n|---|---:|---:|---|")
+    for name in options.cases or cases:
+        with tempfile.TemporaryDirectory() as scratch:
+            os.environ["VARMISUSE_CACHE_DIR"] = os.environ["PRE_COMMIT_HOME"] = f"{scratch}/cache"
+            (folder := Path(scratch, "code")).mkdir()
+            cases[name](folder, options)
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ def tiny(**options):
 def inputs_of(network, units, strings, slots="names"):
     batch = Sequences(units, network.vocabulary.lookup(strings), None, slots)
     values = value_count(network.architecture, network.vocabulary)
-    return completion_inputs(batch, network.architecture, values, np.random.default_rng(0))
+    return completion_inputs(batch, network.architecture, values)
 
 
 def outputs(network, *arguments):

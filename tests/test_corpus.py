@@ -33,6 +33,8 @@ def history(project):
 
 
 def test_mining(cli, history, project):
+    write(" ", "a file whose whole name is a space")
+    commit()
     assert cli("corpus", "mine", project.as_uri(), "--output", "fixes.jsonl").code == 0
     rows = read_rows(Path("fixes.jsonl"))
     assert {(row["commit"], row["fix_commit"]) for row in rows} == {history}

@@ -1,5 +1,6 @@
 """The entry point, which turns every failure into one line and an exit code."""
 
+import gc
 import io
 import os
 import signal
@@ -34,7 +35,10 @@ def main() -> None:
     signal.signal(signal.SIGTERM, _terminate)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    sys.exit(run(sys.argv[1:]))
+    gc.set_threshold(50_000)  # at the default, imports and syntax trees set off thousands of futile collections
+    code = run(sys.argv[1:])
+    gc.freeze()  # nor is a last one needed
+    sys.exit(code)
 
 
 def _terminate(number: int, _frame: FrameType | None) -> None:

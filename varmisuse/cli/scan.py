@@ -70,7 +70,6 @@ def scan(
 
     Exits 0 if all is clean, 1 on findings or source that could not be checked, and 2 on an error.
     """
-    from varmisuse.cli import repairs
     from varmisuse.scan.config import Settings
     from varmisuse.scan.run import Request, run
 
@@ -106,6 +105,8 @@ def scan(
     if output_file and output_file.exists() and any(map(output_file.samefile, filter(os.path.exists, report.files))):
         raise VarmisuseError(f"the output would overwrite {output_file}, which is source code")
 
+    if fix or diff:
+        from varmisuse.cli import repairs
     fixed = repairs.apply(report, ask=not yes) if fix else 0
     if diff:
         _write(output_file, repairs.as_patch(report, request.data))

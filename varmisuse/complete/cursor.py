@@ -22,7 +22,8 @@ def text_before(text: str, line: int, column: int) -> str:
     lines = text.split("\n")
     if not 1 <= line <= len(lines):
         raise VarmisuseError(f"line {line} is outside the file, where lines go from 1 to {len(lines)}")
-    if not 1 <= column <= (last := len(lines[line - 1]) + 1):
+    last = len(lines[line - 1]) + 1
+    if not 1 <= column <= last:
         raise VarmisuseError(f"column {column} is outside line {line}, where columns go from 1 to {last}")
     return "\n".join([*lines[: line - 1], lines[line - 1][: column - 1]])
 

@@ -63,7 +63,7 @@ def _small_commits(clone: Path, wanted: Callable[[str], object]) -> Iterator[Edi
         parent, commit, subject = header.split(" ", 2)
         if len(lines) > 2 * MOST_FILES + 2 or _NOT_A_FIX.search(subject):
             continue
-        rows = [line.split(None, 5) for line in lines if line.startswith(":")]
+        rows = [line.replace("\t", " ", 1).split(" ", 5) for line in lines if line.startswith(":")]
         changed = [row for row in rows if wanted(row[5])]
         if len(changed) <= MOST_FILES:
             yield from (Edit(parent, commit, subject, row[5], row[2], row[3]) for row in changed if row[4] == "M")

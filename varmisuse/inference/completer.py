@@ -69,4 +69,4 @@ class Completer(Runtime):
     def _inputs(self, batch: Sequences) -> Inputs:
         architecture = self.description.architecture
         values = value_count(architecture, self.vocabulary)
-        return completion_inputs(batch, architecture, values, np.random.default_rng(0))
+        return completion_inputs(batch, architecture, values)

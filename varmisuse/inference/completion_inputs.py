@@ -25,9 +25,9 @@ def value_count(architecture: Architecture, vocabulary: Vocabulary) -> int:
 
 
 def completion_inputs(
-    batch: Sequences, architecture: Architecture, values: int, random: np.random.Generator, asked: Index | None = None
+    batch: Sequences, architecture: Architecture, values: int, asked: Index | None = None, seed: int = 0
 ) -> Inputs:
-    """`asked` lists the slots for which the vocabulary is scored, by default all."""
+    """`asked` lists the slots for which the vocabulary is scored, by default all. `seed` deals out placeholders."""
     asked = np.arange(len(batch.slots)) if asked is None else asked
     names, name = np.unique(batch.name, return_inverse=True)
     inputs = {
@@ -46,7 +46,7 @@ def completion_inputs(
     else:
         inputs |= paper_inputs(batch, names, architecture.anonymized)
         if architecture.anonymized:
-            shuffle_placeholders(inputs["cell_value"], random)
+            shuffle_placeholders(inputs["cell_value"], np.random.default_rng(seed))
         span = batch.slots[:, None] + np.arange(-SPAN, 0)
         inputs["span"] = np.where(span >= batch.root[batch.slots, None], span, len(batch.nodes))
         inputs["latest"] = batch.is_latest & (batch.at_keys(inputs["cell_value"][batch.cell]) >= FIRST_KNOWN_VALUE)

@@ -3,6 +3,8 @@
 An index one past the end of what it points into means "none".
 """
 
+from __future__ import annotations  # naming `np.random` would import it
+
 from typing import Any
 
 import numpy as np

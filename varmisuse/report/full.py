@@ -3,14 +3,11 @@
 import os
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 from varmisuse.report.common import location
 from varmisuse.report.escaping import inert
 from varmisuse.scan.results import RULE, Excerpt, Finding, Report
-
-if TYPE_CHECKING:
-    from rich.console import Console
 
 _GUTTER, _WRONG, _RIGHT = "bold blue", "bold red", "bold green"
 _Segments = Iterator[tuple[str, str]]
@@ -18,19 +15,17 @@ _Segments = Iterator[tuple[str, str]]
 
 def write(report: Report, stream: TextIO) -> None:
     """Write the findings, in colour on a terminal."""
-    if report.findings:
-        from rich.console import Console
-
-        show(report.findings, Console(file=stream, color_system=None if os.environ.get("NO_COLOR") else "auto"))
-
-
-def show(findings: list[Finding], console: "Console") -> None:
-    """Print findings. Segments are never read as markup, nor wrapped."""
+    segments = [segment for finding in report.findings for segment in _diagnostic(finding)]
+    may_colour = stream.isatty() or os.environ.get("FORCE_COLOR") or os.environ.get("TTY_COMPATIBLE")
+    if not segments or not may_colour or os.environ.get("NO_COLOR"):
+        stream.writelines(text for text, _ in segments)  # importing a console takes longer than checking a file
+        return
+    from rich.console import Console
     from rich.segment import Segment, Segments
     from rich.style import Style
 
-    segments = [Segment(text, Style.parse(style)) for finding in findings for text, style in _diagnostic(finding)]
-    console.print(Segments(segments), crop=False)
+    # Segments are never read as markup, nor wrapped.
+    Console(file=stream).print(Segments(Segment(text, Style.parse(style)) for text, style in segments), crop=False)
 
 
 def _diagnostic(finding: Finding) -> _Segments:

@@ -56,17 +56,19 @@ def _pointer(data: Dataset, members: Index, architecture: Architecture, random: 
     }
 
 
-def _copy(data: Dataset, members: Index, architecture: Architecture, random: np.random.Generator) -> Inputs:
+def _copy(data: Dataset, members: Index, architecture: Architecture, _random: np.random.Generator) -> Inputs:
     batch = data.sequences(members, "names")
     cells = batch.cell[batch.slots]
     new = np.flatnonzero(batch.first_of_cell[cells] == batch.slots)
-    inputs = completion_inputs(batch, architecture, value_count(architecture, data.vocabulary), random, new)
+    inputs = completion_inputs(batch, architecture, value_count(architecture, data.vocabulary), new)
     return inputs | {"target": inputs["cell_value"][cells], "is_copy": copies(batch, inputs)}
 
 
 def _next_value(data: Dataset, members: Index, architecture: Architecture, random: np.random.Generator) -> Inputs:
     batch = data.sequences(members, "nodes" if architecture.input == "tree" else "names")
-    inputs = completion_inputs(batch, architecture, value_count(architecture, data.vocabulary), random)
+    inputs = completion_inputs(
+        batch, architecture, value_count(architecture, data.vocabulary), seed=random.integers(2**32).item()
+    )
     is_copy = copies(batch, inputs)
     # The pointer's target is the value's last occurrence.
     span = is_copy[:, -SPAN:]

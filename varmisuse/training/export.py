@@ -86,7 +86,7 @@ def _traced_inputs(network: Network) -> Inputs:
     if not architecture.completes:
         return network_inputs(Batch(units, words), architecture)
     values = value_count(architecture, network.vocabulary)
-    return completion_inputs(Sequences(units * 2, words, None, "names"), architecture, values, np.random.default_rng(0))
+    return completion_inputs(Sequences(units * 2, words, None, "names"), architecture, values)
 
 
 def _bind_weights(graph: onnx.GraphProto, shapes: Mapping[str, tuple[int, ...]]) -> None:

@@ -12,6 +12,8 @@ from typing import Any
 import torch
 from torch import distributed, nn
 
+from varmisuse.inference.architecture import Architecture
+
 _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_MAX = -1, -2, -4
 _PATIENCE = timedelta(hours=12)  # the others wait while the first process encodes the sources
 
@@ -25,9 +27,10 @@ class Hardware:
     rank: int
     processes: int
 
-    def autocast(self) -> AbstractContextManager[Any]:
-        """Compute in bfloat16 where the processor has it."""
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16)
+    def autocast(self, architecture: Architecture) -> AbstractContextManager[Any]:
+        """Compute in bfloat16 where the processor has it, unless steps are so small that converting costs more."""
+        pays = architecture.encoder == "layered" or architecture.main >= 256
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16 and pays)
 
     def shared(self, network: nn.Module) -> nn.Module:
         """Return the network, averaging its gradients with the other processes'."""

@@ -116,7 +116,7 @@ class Trainer:
         dropout = self.schedule.name_dropout if torch.is_grad_enabled() else 0
         arrays = example(self.data, members, self.network.architecture, np.random.default_rng(seed), dropout)
         inputs: Inputs = {name: torch.tensor(array, device=self.hardware.device) for name, array in arrays.items()}
-        with self.hardware.autocast():
+        with self.hardware.autocast(self.network.architecture):
             outputs = network(inputs)
         return self.network.loss(inputs, outputs), len(inputs["target"])
 

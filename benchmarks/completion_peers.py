@@ -1,0 +1,71 @@
+"""Score the bundled completion model, a frequency baseline and (for Python) jedi on the same positions.
+
+    python benchmarks/completion_peers.py python --repos DIR [--positions N]
+
+The positions are drawn as `varmisuse evaluate completion` draws them, from the repositories of mature-code.jsonl.
+"""
+
+import argparse
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from varmisuse.corpus.sources import from_row, read_rows
+from varmisuse.evaluation.completion import Position, at_cursors, sample_files, sample_positions
+from varmisuse.syntax.tokens import tokenize
+
+RECENT = 200  # names
+FILES = 1000
+
+
+def frequent(position: Position, typed: str) -> list[str]:
+    """Return the recent names, commonest first and then latest first."""
+    tokens = tokenize(position.before, position.language)
+    strings = list(tokens.strings)
+    names = [strings[name] for name in reversed(tokens.names) if name][:RECENT]
+    return [name for name, _ in Counter(names).most_common() if name.startswith(typed)]
+
+
+def by_jedi(position: Position, typed: str) -> list[str]:
+    """Return jedi's names in its own order, without keywords. It sees the same text and no other file."""
+    import jedi
+
+    with tempfile.TemporaryDirectory() as empty:
+        script = jedi.Script(
+            position.before + typed, project=jedi.Project(empty), environment=jedi.InterpreterEnvironment()
+        )
+        try:
+            return [item.name for item in script.complete() if item.type != "keyword"]
+        except Exception:  # jedi gives up on some unfinished code
+            return []
+
+
+def main() -> None:
+    """Print a Markdown table."""
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("language", choices=["python", "javascript"])
+    parser.add_argument("--repos", type=Path)
+    parser.add_argument("--positions", type=int, default=1000)
+    options = parser.parse_args()
+    rows = read_rows(Path(__file__).with_name("mature-code.jsonl"))
+    sources = [from_row(row, options.repos) for row in rows if row["language"] == options.language]
+    positions = list(sample_positions(sample_files(sources, options.language, False, FILES), options.positions, 0))
+
+    def show(name: str, shares: list[float]) -> None:
+        print(f"| {name} |", " | ".join(f"{100 * share:.1f}" for share in shares), "|", flush=True)
+
+    print("| | Top 1 | Top 5 | Top 1, one letter | Top 5, one letter |\n|---|---:|---:|---:|---:|")
+    show("varmisuse", list(at_cursors(iter(positions), None).values())[1:])
+    for name, peer in {"Frequent recent names": frequent, "jedi": by_jedi}.items():
+        if peer is frequent or options.language == "python":
+            lists = [[peer(position, position.name[:letters]) for position in positions] for letters in (0, 1)]
+            hits = [
+                [p.name in names[:top] for p, names in zip(positions, own, strict=True)]
+                for own in lists
+                for top in (1, 5)
+            ]
+            show(name, [sum(column) / len(column) for column in hits])
+
+
+if __name__ == "__main__":
+    main()
