@@ -13,7 +13,8 @@ from varmisuse.corpus.build import build_corpus
 from varmisuse.corpus.sources import resolve
 from varmisuse.evaluation.completion import on_trees, sample_files
 from varmisuse.inference.completer import Completer
-from varmisuse.training.pipeline import Request, train
+from varmisuse.training.pipeline import train
+from varmisuse.training.preparation import Request
 from varmisuse.training.recipe import Recipe, read_recipe
 
 TRAIN = Path(__file__).parents[1] / "train"

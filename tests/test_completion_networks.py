@@ -158,8 +158,13 @@ def test_from_a_recipe_to_a_suggestion(cli):
     assert "it is a completion model" in cli("scan", "a.py", "--model", "mine").err
     write("a.js", "z")
     assert "not JavaScript" in cli("complete", "a.js:1:1", "--model", "mine").err
-    assert cli("train", "src", "--from", "mine", "--minutes", 0.01, "--output", "adapted").code == 0
+
+
+@pytest.mark.usefixtures("sources")
+def test_adapting_the_bundled_model(cli):
+    assert cli("train", "src", "--from", "bundled-completion", "--minutes", 0.005, "--output", "adapted").code == 0
     assert "before" in Path("adapted/README.md").read_text()
+    assert cli("complete", "src/glob.py:1:1", "--model", "adapted").out
 
 
 @pytest.mark.usefixtures("sources")

@@ -13,7 +13,12 @@ from varmisuse.errors import VarmisuseError
 @click.command()
 @click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
 @click.option("--output", required=True, type=click.Path(path_type=Path), metavar="DIR", help="The new model folder.")
-@click.option("--from", "start", metavar="bundled|DIR", help="Adapt this model, instead of starting from scratch.")
+@click.option(
+    "--from",
+    "start",
+    metavar="bundled|bundled-completion|DIR",
+    help="Adapt this model.",
+)
 @click.option("--recipe", "recipe_file", type=click.Path(path_type=Path), metavar="FILE", help="Sizes and schedule.")
 @click.option("--minutes", type=click.FloatRange(0, 1e6, min_open=True), help="Train this long, instead of by epochs.")
 @language_option
@@ -43,6 +48,7 @@ def train(
             f"training needs {', '.join(missing)}: install the `train` extra, `pip install '.[train]'`"
         )
     from varmisuse.training import pipeline
+    from varmisuse.training.preparation import Request
     from varmisuse.training.recipe import ADAPTING, Recipe, read_recipe
 
     recipe = Recipe(training=ADAPTING) if start else Recipe()
@@ -50,5 +56,5 @@ def train(
     schedule = recipe.training
     schedule = replace(schedule, minutes=minutes or schedule.minutes, seed=schedule.seed if seed is None else seed)
     recipe = replace(recipe, language=language or recipe.language, training=schedule)
-    if results := pipeline.train(pipeline.Request(sources, output, recipe, start, repos, overwrite, jobs), tell):
+    if results := pipeline.train(Request(sources, output, recipe, start, repos, overwrite, jobs), tell):
         print(results)

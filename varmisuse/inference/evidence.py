@@ -14,7 +14,8 @@ from varmisuse.inference.scores import Floats, Scores
 from varmisuse.inference.vocabulary import split_name
 from varmisuse.syntax.units import Use
 
-OWN_INPUTS = 78  # the first ones; the rest are the network's inputs and hidden vectors for both variables
+# The network's inputs and hidden vectors for both variables. New inputs go at the end, past what an older ranker reads.
+BORROWED = slice(78, -7)
 _Columns = Iterator[NDArray[Any]]
 
 
@@ -34,7 +35,8 @@ def evidence(scores: Scores, pairs: Index, strings: list[str]) -> Floats:
         in_test,
     ]
     parts = [np.array(columns).T, np.array(spelling), scores.features[:, pairs].T, scores.features[:, written].T]
-    return np.hstack([*parts, scores.hidden[pairs], scores.hidden[written]], dtype=np.float32)
+    manner = np.array(list(_manner(batch, pairs, nodes, strings))).T
+    return np.hstack([*parts, scores.hidden[pairs], scores.hidden[written], manner], dtype=np.float32)
 
 
 def _beliefs(scores: Scores, pairs: Index, written: Index) -> _Columns:
@@ -119,6 +121,21 @@ def _data_flow(batch: Batch, pairs: Index, written: Index) -> _Columns:
     siblings = neighbours[batch.parent[batch.in_order[:-1]] == batch.parent[batch.in_order[1:]]]
     for first, second in ((found, suggested), (suggested, found)):
         yield np.isin(first * len(batch.variables) + second, siblings, kind="sort")
+
+
+def _manner(batch: Batch, pairs: Index, nodes: Index, strings: list[str]) -> _Columns:
+    """What kind of code this is. Short names and unread variables mark samples and test cases, where anything goes."""
+    unit, root = batch.unit[nodes], batch.root[nodes]
+    lengths = np.array([len(strings[name]) for name in batch.variable_name.tolist()])
+    is_unread = np.bincount(batch.variable[batch.use == Use.READ], minlength=len(lengths)) == 0
+    is_unread &= batch.variables["elsewhere"] == 0
+    short, length, unread = (
+        np.add.reduceat(column, batch.first_variable, dtype=np.float32)[unit]
+        for column in (lengths == 1, np.log1p(lengths), is_unread)
+    )
+    yield from (short / batch.widths[unit], length / batch.widths[unit], unread / batch.widths[unit], np.log1p(unread))
+    yield batch.name[root] == 0
+    yield from (batch.name[root] == name for name in (batch.name[nodes], batch.variable_name[batch.candidate[pairs]]))
 
 
 def _repetition(batch: Batch, nodes: Index, suggested: Index) -> _Columns:

@@ -10,7 +10,7 @@ from zlib import crc32
 from varmisuse.errors import VarmisuseError
 from varmisuse.inference.architecture import Architecture
 
-MODEL_VERSION = 2  # version 1 has no completion models, and reads the same
+MODEL_VERSION = 2  # version 1 has no completion models, and a ranker with fewer inputs
 DESCRIPTION, GRAPH, WEIGHTS = "model.json", "graph.onnx", "weights.npz"
 VOCABULARY, RANKER, CARD = "vocabulary.json", "ranker.npz", "README.md"
 # Warnings per 100,000 lines of mature code.

@@ -22,7 +22,7 @@ class Ranker:
 
     def __call__(self, evidence: Floats) -> Floats:
         """Map [alarm, input] to [alarm]."""
-        inputs = standardized(evidence, self.mean, self.scale)
+        inputs = standardized(evidence[:, : len(self.mean)], self.mean, self.scale)
         hidden = np.maximum(inputs @ self.first + self.bias, 0)
         logits: Floats = inputs @ self.linear + hidden @ self.second + self.offset
         return logits

@@ -1,52 +1,25 @@
 """`varmisuse train`, from sources to a finished model folder."""
 
-import json
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
-import torch
-
-from varmisuse.corpus.gather import gather
 from varmisuse.corpus.mine import Fix, read_fixes
 from varmisuse.corpus.shards import Shard
-from varmisuse.errors import VarmisuseError
-from varmisuse.files import replacing
 from varmisuse.inference import folder as layout
-from varmisuse.inference.architecture import Architecture
 from varmisuse.inference.folder import LEVELS, Description
-from varmisuse.inference.vocabulary import Vocabulary
 from varmisuse.networks.base import Network
-from varmisuse.networks.choice import new_network
-from varmisuse.networks.detector import Detector
 from varmisuse.training.calibration import Calibration, calibrate
 from varmisuse.training.card import card, command_for, results_table
 from varmisuse.training.checkpoint import Progress
-from varmisuse.training.counting import build_vocabulary
-from varmisuse.training.data import Dataset
-from varmisuse.training.export import load_network, network_parts, write_model
+from varmisuse.training.export import network_parts, write_model
 from varmisuse.training.hardware import set_up
 from varmisuse.training.loop import Trainer
 from varmisuse.training.monitor import Monitor
-from varmisuse.training.recipe import Recipe
+from varmisuse.training.preparation import Request, prepare
 from varmisuse.training.workspace import Workspace
-
-FEWEST_UNITS, FEWEST_FILES = 50, 5
-
-
-@dataclass(frozen=True)
-class Request:
-    """What to train."""
-
-    sources: Sequence[str]
-    output: Path
-    recipe: Recipe
-    start: str | None = None  # a model folder, or "bundled"
-    repos: Path | None = None
-    overwrite: bool = False
-    jobs: int = 1
 
 
 def train(request: Request, tell: Callable[[str], None]) -> str | None:
@@ -59,7 +32,7 @@ def train(request: Request, tell: Callable[[str], None]) -> str | None:
     identity = [list(request.sources), request.start, recipe.language, asdict(recipe.network), recipe.training.seed]
     with hardware.in_turn():
         work = workspace.folder if hardware.rank else workspace.open(identity)
-        language, shards, base, network, data = _prepare(request, work, fixes, tell)
+        language, shards, base, network, data = prepare(request, work, fixes, tell)
 
     trainer = Trainer(network, data, recipe.training, work, hardware)
     if hardware.rank:
@@ -77,57 +50,6 @@ def train(request: Request, tell: Callable[[str], None]) -> str | None:
     workspace.publish(work / "model")
     tell(f"Done. Use it with: varmisuse {command_for(network.architecture)} --model {request.output}")
     return results
-
-
-def _prepare(
-    request: Request, work: Path, fixes: list[Fix], tell: Callable[[str], None]
-) -> tuple[str, list[Shard], Path | None, Network, Dataset]:
-    recipe, language = request.recipe, request.recipe.language or None
-    architecture = recipe.network
-    if request.start and request.start != "bundled":
-        own = layout.read_description(Path(request.start))
-        if language not in (None, own.language):
-            raise VarmisuseError(f"the model in {request.start} is for {own.language}, not {language}")
-        language, architecture = own.language, own.architecture
-    elif request.start:
-        architecture = Architecture(objective="copy" if architecture.completes else "slots")
-    if architecture.completes and (fixes or recipe.training.paper_filters):
-        raise VarmisuseError("fixes and paper-filters are for detectors, and this is a completion model")
-    tell("Encoding the sources.")
-    language, shards = gather(
-        request.sources,
-        language,
-        work / "corpus",
-        repos=request.repos,
-        jobs=request.jobs,
-        fixes=fixes,
-        snapshots=recipe.snapshots,
-        view=architecture.view,
-    )
-    base = Path(request.start) if request.start else None
-    if request.start == "bundled":
-        base = layout.bundled(language, completes=architecture.completes)
-
-    torch.manual_seed(recipe.training.seed)
-    if base:
-        network = load_network(base)
-        if isinstance(network, Detector) and layout.RANKER in layout.read_description(base).checksums and not fixes:
-            # The ranker reads the hidden vector, whose units must keep their meaning.
-            network.objective.requires_grad_(False)
-    else:
-        if not (stored := work / layout.VOCABULARY).exists():
-            with replacing(stored) as file:
-                file.write(json.dumps(build_vocabulary(shards, recipe.network).to_json()).encode())
-        network = new_network(recipe.network, Vocabulary(**json.loads(stored.read_bytes())))
-    data = Dataset(shards, network.vocabulary, work, recipe.training)
-    noun, fewest = ("files", FEWEST_FILES) if architecture.completes else ("functions", FEWEST_UNITS)
-    if len(data.training) < fewest or not len(data.held_out):
-        raise VarmisuseError(
-            f"too little {language} code: {len(data.training)} distinct {noun} to train on and "
-            f"{len(data.held_out)} to hold out, where {fewest} and 1, in different files, are the least"
-        )
-    tell(f"Training on {len(data.training):,} {language} {noun}, and holding out {len(data.held_out):,}.")
-    return language, shards, base, network, data
 
 
 def finish(

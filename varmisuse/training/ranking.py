@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from varmisuse.inference.evidence import OWN_INPUTS
+from varmisuse.inference.evidence import BORROWED
 from varmisuse.inference.ranker import Ranker, standardized
 from varmisuse.inference.scores import Floats
 from varmisuse.training.suspects import Suspects
@@ -55,7 +55,8 @@ def _fit(fixes: torch.Tensor, alarms: torch.Tensor, seed: int) -> dict[str, Floa
         "offset": torch.zeros(1),
     }
     linear, first, bias, second, offset = (weight.requires_grad_() for weight in weights.values())
-    penalties = torch.where(torch.arange(size) < OWN_INPUTS, PENALTY, BORROWED_PENALTY)
+    penalties = torch.full((size,), PENALTY)
+    penalties[BORROWED] = BORROWED_PENALTY
     optimizer = torch.optim.Adam(weights.values(), RATE)
 
     def logits(inputs: torch.Tensor) -> torch.Tensor:
