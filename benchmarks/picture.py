@@ -18,6 +18,4 @@ done = subprocess.run(
 console = Console(record=True, width=80, file=io.StringIO())
 console.print(Text.from_ansi(f"$ {COMMAND}\n{done.stdout.rstrip()}"))
 picture = console.export_svg(title="", code_format=LOCAL_FONTS, unique_id="finding")
-Path("docs/images/finding.svg").write_text(
-    "".join(f"{line.rstrip()}\n" for line in picture.splitlines() if line.strip())
-)
+Path("docs/images/finding.svg").write_text(re.sub(r"\s+\n", "\n", picture))

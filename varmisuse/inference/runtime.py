@@ -2,10 +2,9 @@
 
 import io
 import json
-from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 import onnxruntime
@@ -50,16 +49,15 @@ class Runtime:
     def load(cls, folder: Path) -> Self:
         """Load a model once for each process, and again if it has been replaced."""
         try:
-            model: Self = _load(cls, folder, (folder / layout.DESCRIPTION).read_bytes())
+            return cls._cached(folder, (folder / layout.DESCRIPTION).read_bytes())
         except OSError as error:
             raise layout.ModelError(folder, f"{layout.DESCRIPTION}: {error.strerror}") from error
-        return model
+
+    @classmethod
+    @lru_cache(8)
+    def _cached(cls, folder: Path, _description: bytes) -> Self:
+        return cls(folder)
 
     def run(self, inputs: Inputs) -> list[NDArray[np.float32]]:
         """Return the network's two outputs."""
         return list(self._session.run(None, {name: inputs[name] for name in self._input_names}))
-
-
-@lru_cache(8)
-def _load(kind: Callable[[Path], Runtime], folder: Path, _description: bytes) -> Any:
-    return kind(folder)
