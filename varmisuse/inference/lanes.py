@@ -1,9 +1,9 @@
 """Packing sequences of any lengths into one rectangle, so that a fused LSTM reads almost no padding.
 
-Sequences follow each other along a lane, longest first, with one empty step between them that resets the LSTM.
+Sequences follow each other along lanes of about equal length, with one empty step between them that resets the LSTM.
 """
 
-from bisect import bisect_left, bisect_right
+from heapq import heapreplace
 from typing import NamedTuple
 
 import numpy as np
@@ -35,21 +35,16 @@ def ramp(lengths: Index) -> Index:
 def pack(lengths: Index) -> Lanes:
     """Lay out sequences, none of them empty."""
     order = np.argsort(-lengths, kind="stable")
-    filled = [0, *np.cumsum(lengths[order] + 1).tolist()]
-    room = max(filled[1], -(-filled[-1] // MOST_LANES))
-    lane, step = np.empty_like(lengths), np.empty_like(lengths)
-    starts = np.array(filled[:-1])
-    first, last, lanes = 0, len(lengths), 0
-    while first < last:
-        # As many of the longest as fit, topped up with the shortest.
-        long = bisect_right(filled, filled[first] + room, first, last + 1) - 1
-        used = filled[long] - filled[first]
-        short = bisect_left(filled, filled[last] - (room - used), long, last)
-        lane[order[first:long]] = lane[order[short:last]] = lanes
-        step[order[first:long]] = starts[first:long] - filled[first]
-        step[order[short:last]] = starts[short:last] - filled[short] + used
-        first, last, lanes = long, short, lanes + 1
-    return _laid_out(lengths, lane, step, (room - 1, lanes))
+    sizes = (lengths[order] + 1).tolist()
+    total = sum(sizes)
+    # A lane fewer than would fit can save padding. A step costs about one lane's work besides its own.
+    fewer = min(total // sizes[0], MOST_LANES - 1)
+    count = min(fewer, fewer + 1, key=lambda lanes: max(sizes[0], total / lanes) * (lanes + 1))
+    ends = [(0, lane) for lane in range(min(count, len(sizes)))]
+    places = [heapreplace(ends, (ends[0][0] + size, ends[0][1])) for size in sizes]  # each joins the shortest lane
+    step, lane = np.empty((2, len(sizes)), np.int64)
+    step[order], lane[order] = zip(*places, strict=True)
+    return _laid_out(lengths, lane, step, (max(ends)[0] - 1, len(ends)))
 
 
 def one_per_lane(lengths: Index) -> Lanes:
