@@ -10,6 +10,7 @@ typescript-eslint.
 import argparse
 import json
 import os
+import re
 import tempfile
 from pathlib import Path
 
@@ -26,6 +27,7 @@ ESLINT = """import js from "@eslint/js";
 import ts from "typescript-eslint";
 export default [js.configs.recommended, ...(%s ? ts.configs.recommended : [])];
 """
+DOT = re.compile(r"[^#'\"]*[a-z]\.(?=[a-z])")
 JEDI = "import jedi, sys; jedi.Script(path=sys.argv[1]).complete(int(sys.argv[2]), int(sys.argv[3]) - 1)"
 
 
@@ -90,8 +92,8 @@ def scripts(folder: Path, options: argparse.Namespace) -> None:
 def complete(folder: Path, options: argparse.Namespace) -> None:
     """The last attribute of the file that is nearest to 1,000 lines."""
     file = min(check_out(MEDIUM, "python", options.repos, folder), key=lambda file: abs(lines(file) - 1000))
-    line, text = [pair for pair in enumerate(file.read_text().split("\n"), 1) if "self." in pair[1]][-1]
-    column = text.index("self.") + 6
+    line, text = [pair for pair in enumerate(file.read_text().split("\n"), 1) if DOT.match(pair[1])][-1]
+    column = DOT.match(text).end() + 1
     peer = measure(f"python -P -c {JEDI!r} {file} {line} {column}", folder, 5, worst_code=0)
     ours = measure(f"varmisuse complete {file}:{line}:{column}", folder, 5, worst_code=0)
     row(f"`complete` at line {line:,}", ours, ("jedi", peer))

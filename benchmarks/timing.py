@@ -21,7 +21,7 @@ class Timing(NamedTuple):
 
     seconds: float
     megabytes: int  # the peak of all its processes together, sampled four times a second
-    finished: bool
+    code: int  # negative if it was stopped
 
 
 def _memory(pid: int) -> int:
@@ -55,7 +55,7 @@ def _once(command: str, folder: Path, limit: float, worst_code: int) -> Timing:
     ended.set()
     if code > worst_code or (code < 0 and seconds < limit):
         raise SystemExit(f"`{command}` failed with exit code {code}")
-    return Timing(seconds, max(samples) // 1024, code >= 0)
+    return Timing(seconds, max(samples) // 1024, code)
 
 
 def check_out(name: str, family: str, repos: Path | None, folder: Path) -> list[Path]:
@@ -84,9 +84,11 @@ def commit_all(folder: Path) -> None:
 
 def row(work: str, ours: Timing, *peers: tuple[str, Timing]) -> None:
     """Print one row of the table."""
-    others = "; ".join(
-        f"{name}: {'' if peer.finished else 'stopped at '}{peer.seconds:.2f} s, {peer.seconds / ours.seconds:.1f}×"
-        for name, peer in peers
-    )
+
+    def beside(peer: Timing) -> str:
+        times = f"{peer.seconds:.2f} s, {peer.seconds / ours.seconds:.1f}×"
+        return "gives up" if peer.code > 1 else f"stopped at {times}" if peer.code < 0 else times
+
+    others = "; ".join(f"{name}: {beside(peer)}" for name, peer in peers)
     memory = f"{ours.megabytes} MB" if ours.seconds > 1 and ours.megabytes else ""
     print(f"| {work} | {ours.seconds:.2f} s | {memory} | {others} |", flush=True)

@@ -46,6 +46,14 @@ def tiny(folder: Path, _options: argparse.Namespace) -> None:
     row("The same again, nothing changed", measure("varmisuse scan", folder))
 
 
+def long(folder: Path, _options: argparse.Namespace) -> None:
+    """One function that grows."""
+    for count in (1000, 10_000):
+        body = "".join(f"    v{i + 1} = v{i} + v{i // 2}\n" for i in range(count))
+        (folder / "long.py").write_text(f"def f(v0):\n{body}")
+        row(f"One function of {count:,} lines and variables", measure("varmisuse scan --no-cache", folder))
+
+
 def notebooks(folder: Path, options: argparse.Namespace) -> None:
     """A project's files as notebooks, with a cell for each definition and a picture in each notebook."""
     files = check_out(PROJECT, "python", options.repos, folder.parent / "source")
@@ -88,4 +96,4 @@ def training(folder: Path, options: argparse.Namespace) -> None:
     print(f"| Training, on one core | {speeds[0]:,} nodes/s | | {peer} |", flush=True)
 
 
-CASES = (start, reports, tiny, notebooks, api, corpus, training)
+CASES = (start, reports, tiny, long, notebooks, api, corpus, training)
