@@ -3,7 +3,7 @@
     python benchmarks/speed.py --repos DIR --node-modules DIR [CASE]...
 
 pylint, pyflakes, mypy, pre-commit and a `python` with jedi are taken from PATH. Install them apart from any library:
-pylint is many times slower where it can read what the code imports. `--node-modules` holds eslint, @eslint/js and
+pylint is slower where it can read what the code imports. `--node-modules` holds eslint, @eslint/js and
 typescript-eslint.
 """
 

@@ -12,7 +12,7 @@ from helpers import JAVASCRIPT, ROOT, STDLIB, brief, write
 from varmisuse.inference.folder import bundled
 from varmisuse.training import checkpoint
 from varmisuse.training.ranking import train_ranker
-from varmisuse.training.recipe import Recipe, read_recipe
+from varmisuse.training.recipe import ADAPTING, Recipe, read_recipe
 from varmisuse.training.suspects import Suspects
 from varmisuse.training.thresholds import WarningCurve
 
@@ -195,3 +195,8 @@ def test_thresholds_give_the_wanted_rate(lines):
     evidence = -np.log((np.arange(count, dtype=np.float32)[:, None] + 0.5) / count)
     curve = WarningCurve([suspects("a", evidence, np.zeros(count, bool), lines)], [evidence[:, 0]])
     assert curve.logit(5) == pytest.approx(np.log(1000 / 5), abs=0.15)
+
+
+def test_a_recipe_for_adapting_takes_fractions():
+    recipe = read_recipe(write("r.toml", "[training]\nepochs = 0.5\nweight-decay = 0.1\n"), Recipe(training=ADAPTING))
+    assert (recipe.training.epochs, recipe.training.weight_decay) == (0.5, 0.1)

@@ -43,7 +43,7 @@ class Recipe:
 
 
 # Small steps, since the weights are already good and the code is scarce.
-ADAPTING = Schedule(epochs=4, batch_nodes=4000, learning_rate=4e-4, table_rate=3e-3, weight_decay=0)
+ADAPTING = Schedule(epochs=4.0, batch_nodes=4000, learning_rate=4e-4, table_rate=3e-3, weight_decay=0.0)
 
 
 def read_recipe(path: Path, defaults: Recipe) -> Recipe:
