@@ -29,7 +29,7 @@ class Hardware:
 
     def autocast(self, architecture: Architecture) -> AbstractContextManager[Any]:
         """Compute in bfloat16 where the processor has it, unless steps are so small that converting costs more."""
-        pays = architecture.encoder == "layered" or architecture.main >= 256
+        pays = architecture.encoder == "layered" or architecture.main >= 128
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16 and pays)
 
     def shared(self, network: nn.Module) -> nn.Module:
