@@ -17,7 +17,7 @@ from pathlib import Path
 import workloads
 from timing import check_out, commit_all, lines, measure, row
 
-MEDIUM = "hyperspy/hyperspy"
+MEDIUM = workloads.PROJECT
 LARGE = ("ansible/ansible", "freeipa/freeipa", "biolab/orange3", "ganeti/ganeti", MEDIUM)
 SCRIPTS = {"JavaScript": "openstreetmap/iD", "TypeScript": "xtermjs/xterm.js"}
 COLD = "varmisuse scan --no-cache"

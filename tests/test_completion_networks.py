@@ -8,7 +8,7 @@ from helpers import PYTHON, STDLIB, write
 
 from varmisuse.inference.architecture import Architecture
 from varmisuse.inference.completer import Completer
-from varmisuse.inference.completion_inputs import SPAN, completion_inputs, value_count
+from varmisuse.inference.completion_inputs import SPAN, completion_inputs
 from varmisuse.inference.folder import Description
 from varmisuse.inference.sequences import Sequences
 from varmisuse.inference.vocabulary import UNKNOWN_VALUE, Vocabulary
@@ -44,8 +44,7 @@ def tiny(**options):
 
 def inputs_of(network, units, strings, slots="names"):
     batch = Sequences(units, network.vocabulary.lookup(strings), None, slots)
-    values = value_count(network.architecture, network.vocabulary)
-    return completion_inputs(batch, network.architecture, values)
+    return completion_inputs(batch, network.architecture, network.vocabulary)
 
 
 def outputs(network, *arguments):

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import click
 
-from varmisuse.cli.terminal import figures_option
+from varmisuse.cli.terminal import figures_option, model_option
 from varmisuse.report.escaping import inert, inert_json
 
 
 @click.command(context_settings={"ignore_unknown_options": True})  # `-:3:7` is no option
 @click.argument("position", metavar="FILE:LINE:COLUMN")
 @click.option("--top", type=click.IntRange(1), default=10, show_default=True, metavar="N", help="The most to print.")
-@click.option("--model", type=click.Path(path_type=Path), metavar="DIR", help="[default: the bundled one]")
+@model_option
 @click.option("--stdin-filename", metavar="NAME", help="Read standard input as if it were this file.")
 @figures_option
 def complete(position: str, top: int, model: Path | None, stdin_filename: str | None, output_format: str) -> None:

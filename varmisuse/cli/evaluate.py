@@ -5,11 +5,18 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from varmisuse.cli.terminal import figures_option, jobs_option, language_option, print_figures, repos_option, tell
+from varmisuse.cli.terminal import (
+    figures_option,
+    jobs_option,
+    language_option,
+    model_option,
+    print_figures,
+    repos_option,
+    tell,
+)
 from varmisuse.errors import VarmisuseError
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_model = click.option("--model", type=click.Path(path_type=Path), metavar="DIR", help="[default: the bundled one]")
 
 
 @click.group()
@@ -29,7 +36,7 @@ def _language_of(model: Path | None, language: str | None) -> str | None:
 @evaluate.command()
 @click.argument("files", nargs=-1, required=True, type=_FILE, metavar="FILE...")
 @click.option("--outside", type=_FILE, metavar="MANIFEST", help="Leave out examples from these repositories.")
-@_model
+@model_option
 @figures_option
 def great(files: tuple[Path, ...], outside: Path | None, model: Path | None, output_format: str) -> None:
     """Score the network's own pointers on shards of the GREAT data set."""
@@ -51,7 +58,7 @@ def great(files: tuple[Path, ...], outside: Path | None, model: Path | None, out
     "--functions", type=click.IntRange(1), default=10_000, show_default=True, help="About how many to sample."
 )
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
-@_model
+@model_option
 @language_option
 @repos_option
 @jobs_option
@@ -92,7 +99,7 @@ def synthetic(
 @click.option(
     "--show", type=click.IntRange(0), default=0, metavar="N", help="List the top N warnings on standard error."
 )
-@_model
+@model_option
 @language_option
 @repos_option
 @jobs_option

@@ -34,6 +34,9 @@ repos_option = click.option(
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A folder of clones named owner+name, to use in place of downloads.",
 )
+model_option = click.option(
+    "--model", type=click.Path(path_type=Path), metavar="DIR", help="[default: the bundled one]"
+)
 figures_option = click.option("--output-format", type=click.Choice(["text", "json"]), default="text", show_default=True)
 
 

@@ -25,7 +25,6 @@ File = tuple[str, str, Language]  # its path, text and language
 class Position(NamedTuple):
     """A name to be guessed."""
 
-    path: str
     before: str
     name: str
     language: Language
@@ -73,14 +72,14 @@ def sample_positions(files: Sequence[File], count: int, seed: int) -> Iterator[P
     reads = [(file, *read) for file in files for read in reads_in_functions(*file[1:])]
     if not reads:
         raise VarmisuseError("found no names that are read inside functions")
-    for (path, text, language), offset, name in random.Random(seed).sample(reads, min(count, len(reads))):
-        yield Position(path, text[:offset], name, language)
+    for (_, text, language), offset, name in random.Random(seed).sample(reads, min(count, len(reads))):
+        yield Position(text[:offset], name, language)
 
 
 def at_cursors(positions: Iterator[Position], folder: Path | None) -> dict[str, float]:
     """Complete each position from the text before it, with no letter typed and with one."""
     hits = []
-    for _, before, name, language in positions:
+    for before, name, language in positions:
         cursor = cursor_after(before, language)
         assert cursor is not None
         chances = completer_for(language, folder).last_name(cursor.tokens)

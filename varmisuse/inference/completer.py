@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from varmisuse.inference.completion_inputs import completion_inputs, copied_cells, copies, value_count
-from varmisuse.inference.inputs import Inputs
+from varmisuse.inference.completion_inputs import completion_inputs, copied_cells, copies
 from varmisuse.inference.runtime import Runtime
 from varmisuse.inference.sequences import Sequences
 from varmisuse.inference.vocabulary import FIRST_KNOWN_VALUE, UNKNOWN_VALUE
@@ -34,7 +33,7 @@ class Completer(Runtime):
         count, strings = len(tokens.types), list(tokens.strings)
         start = max(0, count - CONTEXT)
         batch = Sequences([tokens.window(start, count)], self.vocabulary.lookup(strings), None, "last")
-        inputs = self._inputs(batch)
+        inputs = completion_inputs(batch, self.description.architecture, self.vocabulary)
         (known,), (copied,) = self.run(inputs)
         cells = len(batch.first_of_cell)
         shares = np.bincount(copied_cells(batch, inputs)[0], copied, cells)
@@ -57,7 +56,7 @@ class Completer(Runtime):
     def guesses(self, unit: Unit, strings: list[str]) -> Guesses:
         """Predict every value of a unit from what comes before it."""
         batch = Sequences([unit], self.vocabulary.lookup(strings), None, "nodes")
-        inputs = self._inputs(batch)
+        inputs = completion_inputs(batch, self.description.architecture, self.vocabulary)
         known, copied = self.run(inputs)
         target, slot = inputs["cell_value"][batch.cell[batch.slots]], np.arange(len(batch.slots))
         value, position = known.argmax(1), copied.argmax(1)
@@ -65,8 +64,3 @@ class Completer(Runtime):
         is_value_right = (value == target) & (target != UNKNOWN_VALUE)
         is_right = np.where(by_value >= by_position, is_value_right, copies(batch, inputs)[slot, position])
         return Guesses(np.maximum(by_value, by_position), is_right)
-
-    def _inputs(self, batch: Sequences) -> Inputs:
-        architecture = self.description.architecture
-        values = value_count(architecture, self.vocabulary)
-        return completion_inputs(batch, architecture, values)

@@ -25,7 +25,7 @@ def value_count(architecture: Architecture, vocabulary: Vocabulary) -> int:
 
 
 def completion_inputs(
-    batch: Sequences, architecture: Architecture, values: int, asked: Index | None = None, seed: int = 0
+    batch: Sequences, architecture: Architecture, vocabulary: Vocabulary, asked: Index | None = None, seed: int = 0
 ) -> Inputs:
     """`asked` lists the slots for which the vocabulary is scored, by default all. `seed` deals out placeholders."""
     asked = np.arange(len(batch.slots)) if asked is None else asked
@@ -51,6 +51,7 @@ def completion_inputs(
         inputs["span"] = np.where(span >= batch.root[batch.slots, None], span, len(batch.nodes))
         inputs["latest"] = batch.is_latest & (batch.at_keys(inputs["cell_value"][batch.cell]) >= FIRST_KNOWN_VALUE)
     # Once a value has occurred, its dynamic embedding speaks for it.
+    values = value_count(architecture, vocabulary)
     seen = batch.seen(batch.slots[asked], inputs["cell_value"][: len(batch.first_of_cell)], values)
     seen[:, :FIRST_KNOWN_VALUE] = False
     return inputs | {"seen": seen}
@@ -70,21 +71,20 @@ def copies(batch: Sequences, inputs: Inputs) -> NDArray[np.bool_]:
 
 
 def _copy(batch: Sequences, names: Index, name: Index) -> Inputs:
-    occurrence = np.full(len(batch.nodes), len(batch.occurrences))
-    occurrence[batch.occurrences] = np.arange(len(batch.occurrences))
+    earlier = earlier_names(batch)
     counts = np.bincount(batch.cell[batch.occurrences])
     role = batch.words["symbol"][batch.role].astype(np.int64)
     return {
         "pieces": batch.words["pieces"][names].astype(np.int64),
         "name": name,
         "role": role,
-        "occurrence": occurrence,
+        "occurrence": batch.index_in(batch.occurrences),
         "occurrence_left": np.maximum(batch.occurrences - 1, batch.root[batch.occurrences]),
         "cell_value": batch.words["value"][batch.name[batch.first_of_cell]].astype(np.int64),
         "slot_role": role[batch.slots],
         "slot_depth": np.minimum(batch.nodes["depth"][batch.slots], DEPTHS - 1).astype(np.int64),
-        "slot_context": name[earlier_names(batch)[:, batch.slots].T],
-        "relations": relations(batch),
+        "slot_context": name[earlier[:, batch.slots].T],
+        "relations": relations(batch, earlier),
         **pack(_segments(batch)).named("node"),
         **pack(counts[counts > 0]).named("variable"),
     }

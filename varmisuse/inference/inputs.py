@@ -31,8 +31,7 @@ def network_inputs(batch: Batch, architecture: Architecture) -> Inputs:
     wanted = (batch.name, batch.variable_name, batch.hint[batch.slots], batch.hint[root])
     names, numbers = np.unique(np.concatenate(wanted), return_inverse=True)
     name, variable_name, hint, owner = np.split(numbers, np.cumsum([len(part) for part in wanted[:-1]]))
-    occurrence = np.full(len(batch.nodes), len(batch.occurrences))
-    occurrence[batch.occurrences] = np.arange(len(batch.occurrences))
+    occurrence = batch.index_in(batch.occurrences)
     inputs = {
         "type": batch.words["symbol"][batch.type].astype(np.int64),
         "occurrence_node": batch.occurrences,
@@ -79,9 +78,9 @@ def _places(batch: Batch) -> Index:
 
 
 def paper_inputs(batch: Nodes, names: Index, anonymized: bool) -> Inputs:
-    """Return what the paper encoder needs. A *cell* is one value in one unit, and holds its embedding."""
+    """Return what the paper encoder needs. A cell holds its value's embedding."""
     values = batch.words["value"]
-    _, first, cell = np.unique(batch.unit * len(values) + batch.name, return_index=True, return_inverse=True)
+    first, cell = batch.cells
     value = values[batch.name[first]].astype(np.int64)
     if anonymized:
         # Placeholders are numbered in order of appearance, so no trace of a name is left.

@@ -1,6 +1,7 @@
 """Several units joined into flat arrays."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,3 +28,15 @@ class Nodes:
         self.type, self.role, self.name, self.hint = (
             nodes[column] + first_word for column in ("type", "role", "name", "hint")
         )
+
+    @cached_property
+    def cells(self) -> tuple[Index, Index]:
+        """Each cell's first node, and each node's cell. A *cell* is one value in one unit."""
+        _, first, cell = np.unique(self.unit * len(self.words) + self.name, return_index=True, return_inverse=True)
+        return first, cell
+
+    def index_in(self, chosen: Index) -> Index:
+        """Return each node's index among some nodes, or their number if it is not one of them."""
+        index = np.full(len(self.nodes), len(chosen))
+        index[chosen] = np.arange(len(chosen))
+        return index

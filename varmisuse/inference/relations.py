@@ -28,9 +28,8 @@ def earlier_names(batch: Sequences) -> Index:
     return np.stack([previous, previous[previous], latest[batch.parent]])
 
 
-def relations(batch: Sequences) -> Codes:
-    """Return [3, unit, slot, occurrence]. The three relations use different numbers."""
-    names = earlier_names(batch)
+def relations(batch: Sequences, names: Index) -> Codes:
+    """Return [3, unit, slot, occurrence], given `earlier_names`. The three relations use different numbers."""
     codes = np.stack([_context(batch, names), _place(batch) + _CONTEXTS, _spelling(batch, names) + _CONTEXTS + _PLACES])
     np.copyto(codes[2], RELATIONS, where=~batch.is_earlier)
     return codes

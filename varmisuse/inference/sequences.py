@@ -12,7 +12,7 @@ from varmisuse.syntax.units import Unit
 
 
 class Sequences(Nodes):
-    """A *slot* is a node whose value is predicted. A *cell* is one value in one unit.
+    """A *slot* is a node whose value is predicted.
 
     An *occurrence* is a node with a value; they are sorted by cell, then by position. Slots and occurrences meet in
     arrays of [unit, slot, occurrence], where both are in order of position and padded to the most of any unit.
@@ -26,9 +26,7 @@ class Sequences(Nodes):
         if slots != "nodes":
             is_slot &= is_named if slots == "names" else position == self.last
         self.slots, self.in_order = np.flatnonzero(is_slot), np.flatnonzero(is_named)
-        _, self.first_of_cell, self.cell = np.unique(
-            self.unit * len(words) + self.name, return_index=True, return_inverse=True
-        )
+        self.first_of_cell, self.cell = self.cells
         by_cell = np.argsort(self.cell[self.in_order], kind="stable")
         self.occurrences = self.in_order[by_cell]
         self.slot_grid, self.slot_place = self._grid(self.slots)

@@ -6,7 +6,7 @@ So nesting is read from brackets on the same line and from indentation, where a 
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -26,14 +26,14 @@ _DEEPEST = 100
 class Tokens:
     """One file's tokens, after one that stands for its start. Literals keep no text."""
 
-    strings: Strings = field(default_factory=Strings)
-    types: list[int] = field(default_factory=list)
-    roles: list[int] = field(default_factory=list)  # on the first token of a line, how the indentation changed
-    names: list[int] = field(default_factory=list)
-    parents: list[int] = field(default_factory=list)  # the open bracket, or the end of the line that opens the block
-    statements: list[int] = field(default_factory=list)  # the first token of the line
-    depths: list[int] = field(default_factory=list)
-    offsets: list[int] = field(default_factory=list)  # in characters
+    strings: Strings
+    types: list[int]
+    roles: list[int]  # on the first token of a line, how the indentation changed
+    names: list[int]
+    parents: list[int]  # the open bracket, or the end of the line that opens the block
+    statements: list[int]  # the first token of the line
+    depths: list[int]
+    offsets: list[int]  # in characters
 
     def window(self, start: int, stop: int) -> Unit:
         """Return some of the tokens as a unit. A link to an earlier one goes to its first."""

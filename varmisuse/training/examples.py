@@ -4,7 +4,7 @@ import numpy as np
 
 from varmisuse.corpus.injection import inject
 from varmisuse.inference.architecture import Architecture
-from varmisuse.inference.completion_inputs import SPAN, completion_inputs, copies, value_count
+from varmisuse.inference.completion_inputs import SPAN, completion_inputs, copies
 from varmisuse.inference.inputs import Inputs, network_inputs, shuffle_placeholders
 from varmisuse.inference.lanes import Index, ramp
 from varmisuse.inference.vocabulary import HASHED_PIECES
@@ -60,15 +60,13 @@ def _copy(data: Dataset, members: Index, architecture: Architecture, _random: np
     batch = data.sequences(members, "names")
     cells = batch.cell[batch.slots]
     new = np.flatnonzero(batch.first_of_cell[cells] == batch.slots)
-    inputs = completion_inputs(batch, architecture, value_count(architecture, data.vocabulary), new)
+    inputs = completion_inputs(batch, architecture, data.vocabulary, new)
     return inputs | {"target": inputs["cell_value"][cells], "is_copy": copies(batch, inputs)}
 
 
 def _next_value(data: Dataset, members: Index, architecture: Architecture, random: np.random.Generator) -> Inputs:
     batch = data.sequences(members, "nodes" if architecture.input == "tree" else "names")
-    inputs = completion_inputs(
-        batch, architecture, value_count(architecture, data.vocabulary), seed=random.integers(2**32).item()
-    )
+    inputs = completion_inputs(batch, architecture, data.vocabulary, seed=random.integers(2**32).item())
     is_copy = copies(batch, inputs)
     # The pointer's target is the value's last occurrence.
     span = is_copy[:, -SPAN:]

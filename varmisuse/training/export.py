@@ -16,7 +16,7 @@ from torch import Tensor, nn
 
 from varmisuse.inference import folder as layout
 from varmisuse.inference.batch import Batch
-from varmisuse.inference.completion_inputs import completion_inputs, value_count
+from varmisuse.inference.completion_inputs import completion_inputs
 from varmisuse.inference.folder import Description
 from varmisuse.inference.inputs import Inputs, network_inputs
 from varmisuse.inference.runtime import read_arrays
@@ -85,8 +85,7 @@ def _traced_inputs(network: Network) -> Inputs:
     words = network.vocabulary.lookup(strings)
     if not architecture.completes:
         return network_inputs(Batch(units, words), architecture)
-    values = value_count(architecture, network.vocabulary)
-    return completion_inputs(Sequences(units * 2, words, None, "names"), architecture, values)
+    return completion_inputs(Sequences(units * 2, words, None, "names"), architecture, network.vocabulary)
 
 
 def _bind_weights(graph: onnx.GraphProto, shapes: Mapping[str, tuple[int, ...]]) -> None:

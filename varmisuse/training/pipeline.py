@@ -64,10 +64,8 @@ def finish(
 ) -> str:
     """Write a trained network's model folder, and return its results."""
     completes = network.architecture.completes
-    description, parts = (
-        Description(language, network.architecture, dict.fromkeys(() if completes else LEVELS, 0.5)),
-        {},
-    )
+    thresholds = {} if completes else dict.fromkeys(LEVELS, 0.5)
+    description, parts = Description(language, network.architecture, thresholds), {}
     if base:
         description = layout.read_description(base)
         parts = layout.read_parts(base, description)
