@@ -24,7 +24,7 @@ def cache_folder() -> Path:
 def program_stamp() -> str:
     """Return a digest of the code that decides findings. Installs from git differ where the version does not."""
     package = Path(__file__).parents[1]
-    files = sorted(path for stage in (".", "syntax", "inference", "scan") for path in (package / stage).glob("*.py"))
+    files = sorted(package.rglob("*.py"))
     return digest_of(b"".join(path.read_bytes() for path in files))
 
 
