@@ -10,9 +10,9 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from varmisuse.corpus.sources import from_row, read_rows
-from varmisuse.evaluation.completion import Position, at_cursors, sample_files, sample_positions
 from varmisuse.syntax.tokens import tokenize
+from varmisuse.training.corpus.sources import from_row, read_rows
+from varmisuse.training.evaluation.completion import Position, at_cursors, sample_files, sample_positions
 
 RECENT = 200  # names
 FILES = 1000

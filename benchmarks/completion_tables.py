@@ -9,10 +9,10 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from varmisuse.corpus.build import build_corpus
-from varmisuse.corpus.sources import resolve
-from varmisuse.evaluation.completion import on_trees, sample_files
-from varmisuse.inference.completer import Completer
+from varmisuse.complete.network.model import Completer
+from varmisuse.training.corpus.build import build_corpus
+from varmisuse.training.corpus.sources import resolve
+from varmisuse.training.evaluation.completion import on_trees, sample_files
 from varmisuse.training.pipeline import train
 from varmisuse.training.preparation import Request
 from varmisuse.training.recipe import Recipe, read_recipe

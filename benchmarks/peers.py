@@ -13,9 +13,9 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from varmisuse.corpus.objects import blob_reader
-from varmisuse.evaluation.real import mature_files, read_benchmark
-from varmisuse.syntax.editing import Edit, apply_edits
+from varmisuse.findings.edits import Edit, apply_edits
+from varmisuse.training.corpus.objects import blob_reader
+from varmisuse.training.evaluation.real import mature_files, read_benchmark
 
 HERE = Path(__file__).parent
 MATURE_LINES = 6000  # from each repository; these linters warn often enough for a small sample

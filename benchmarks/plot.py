@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib import pyplot, ticker
 
-from varmisuse.evaluation.real import measure
-from varmisuse.inference.folder import LEVELS, bundled
+from varmisuse.runtime.folder import LEVELS, bundled
+from varmisuse.training.evaluation.real import measure
 from varmisuse.workers import available_cores
 
 HERE = Path(__file__).parent

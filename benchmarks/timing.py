@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from varmisuse.corpus.sources import committed_files, from_row, own_language, read_rows
+from varmisuse.training.corpus.sources import committed_files, from_row, own_language, read_rows
 
 PINNED = Path(__file__).with_name("mature-code.jsonl")
 

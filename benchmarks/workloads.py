@@ -9,7 +9,7 @@ from pathlib import Path
 
 from timing import PINNED, check_out, lines, measure, row
 
-from varmisuse.corpus.sources import read_rows
+from varmisuse.training.corpus.sources import read_rows
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "scheduling.py"
 PROJECT = "hyperspy/hyperspy"

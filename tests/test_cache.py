@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from helpers import COMMAND, FIXED_PYTHON, PYTHON, write
 
-from varmisuse.inference.folder import bundled
+from varmisuse.runtime.folder import bundled
 from varmisuse.scan import check
 
 

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from varmisuse import VarmisuseError, complete_file, complete_text
-from varmisuse.inference.completer import CONTEXT
-from varmisuse.inference.folder import bundled
+from varmisuse.complete.network.model import CONTEXT
+from varmisuse.runtime.folder import bundled
 
 LOOP = "def total(invoices):\n    amount = 0\n    for invoice in "
 

@@ -6,17 +6,17 @@ import pytest
 import torch
 from helpers import PYTHON, STDLIB, write
 
-from varmisuse.inference.architecture import Architecture
-from varmisuse.inference.completer import Completer
-from varmisuse.inference.completion_inputs import SPAN, completion_inputs
-from varmisuse.inference.folder import Description
-from varmisuse.inference.sequences import Sequences
-from varmisuse.inference.vocabulary import UNKNOWN_VALUE, Vocabulary
-from varmisuse.networks.choice import new_network
-from varmisuse.syntax import python
-from varmisuse.syntax.units import without_variables
+from varmisuse.complete.network.inputs import SPAN, completion_inputs
+from varmisuse.complete.network.model import Completer
+from varmisuse.complete.network.sequences import Sequences
+from varmisuse.runtime.architecture import Architecture
+from varmisuse.runtime.folder import Description
+from varmisuse.runtime.vocabulary import UNKNOWN_VALUE, Vocabulary
+from varmisuse.syntax.python import table as python
+from varmisuse.syntax.tree.units import without_variables
 from varmisuse.syntax.views import encode
 from varmisuse.training.export import network_parts, write_model
+from varmisuse.training.networks.choice import new_network
 
 SIZES = {"embedding": 8, "dynamic": 6, "main": 10, "query": 8, "match": 8, "hidden": 4}
 PAPER = {"encoder": "paper", "objective": "next-value", "input": "tree"}

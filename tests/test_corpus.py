@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 from helpers import FIXED_PYTHON, JAVASCRIPT, PYTHON, ROOT, commit, git, shared, write
 
-from varmisuse.corpus.shards import distinct_units, open_shards
-from varmisuse.corpus.sources import read_rows
-from varmisuse.evaluation.great import as_source
+from varmisuse.training.corpus.shards import distinct_units, open_shards
+from varmisuse.training.corpus.sources import read_rows
+from varmisuse.training.evaluation.great import as_source
 
 OTHER = "def total(items, tax):\n    amount = sum(item.price for item in items)\n    return amount + amount * tax\n"
 

@@ -7,19 +7,19 @@ from helpers import JAVASCRIPT, PYTHON, STDLIB
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from varmisuse.inference.architecture import Architecture
-from varmisuse.inference.batch import Batch
-from varmisuse.inference.folder import LEVELS, Description, bundled
-from varmisuse.inference.inputs import network_inputs
-from varmisuse.inference.lanes import pack
-from varmisuse.inference.model import Model
-from varmisuse.inference.vocabulary import Vocabulary, split_name
-from varmisuse.networks.detector import Detector
-from varmisuse.networks.layers import LaneLSTM
-from varmisuse.syntax.editing import Edit, apply_edits
+from varmisuse.detect.network.batch import Batch
+from varmisuse.detect.network.inputs import network_inputs
+from varmisuse.detect.network.model import Model
+from varmisuse.findings.edits import Edit, apply_edits
+from varmisuse.runtime.architecture import Architecture
+from varmisuse.runtime.folder import LEVELS, Description, bundled
+from varmisuse.runtime.lanes import pack
+from varmisuse.runtime.vocabulary import Vocabulary, split_name
 from varmisuse.syntax.languages import language_by_name
 from varmisuse.syntax.parse import parse
 from varmisuse.training.export import load_network, network_parts, write_model
+from varmisuse.training.networks.detector import Detector
+from varmisuse.training.networks.layers import LaneLSTM
 
 SIZES = {"embedding": 8, "dynamic": 6, "main": 10, "query": 8, "match": 8, "hidden": 4}
 PAPER = {"encoder": "paper", "objective": "pointer"}

@@ -6,10 +6,10 @@ import pytest
 from helpers import ROOT, STDLIB
 from libcst import metadata
 
-from varmisuse.syntax.javascript import JAVASCRIPT
+from varmisuse.syntax.javascript.table import JAVASCRIPT
 from varmisuse.syntax.parse import parse
-from varmisuse.syntax.python import PYTHON
-from varmisuse.syntax.units import Use
+from varmisuse.syntax.python.table import PYTHON
+from varmisuse.syntax.tree.units import Use
 
 
 def our_reads(text, language):

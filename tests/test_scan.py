@@ -13,7 +13,7 @@ import pytest
 from helpers import COMMAND, FIXED_PYTHON, JAVASCRIPT, PYTHON, ROOT, STDLIB, write
 
 import varmisuse
-from varmisuse.inference.folder import bundled
+from varmisuse.runtime.folder import bundled
 
 
 def test_the_examples(scan):

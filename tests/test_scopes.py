@@ -4,7 +4,7 @@ import pytest
 
 from varmisuse.syntax.languages import language_by_name
 from varmisuse.syntax.parse import parse
-from varmisuse.syntax.units import Use
+from varmisuse.syntax.tree.units import Use
 
 
 def candidates(source, suffix):

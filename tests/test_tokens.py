@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from varmisuse.complete.cursor import cursor_after
-from varmisuse.evaluation.completion import reads_in_functions
 from varmisuse.syntax.languages import language_by_name
 from varmisuse.syntax.tokens import tokenize
+from varmisuse.training.evaluation.completion import reads_in_functions
 
 SCRIPT = """\
 #!/usr/bin/env node

@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 from helpers import JAVASCRIPT, ROOT, STDLIB, brief, write
 
-from varmisuse.inference.folder import bundled
+from varmisuse.runtime.folder import bundled
 from varmisuse.training import checkpoint
-from varmisuse.training.ranking import train_ranker
+from varmisuse.training.detector.thresholds import WarningCurve
+from varmisuse.training.ranker.fit import train_ranker
+from varmisuse.training.ranker.suspects import Suspects
 from varmisuse.training.recipe import ADAPTING, Recipe, read_recipe
-from varmisuse.training.suspects import Suspects
-from varmisuse.training.thresholds import WarningCurve
 
 NETWORK = "[network]\nembedding = 16\ndynamic = 16\nmain = 16\nquery = 16\nmatch = 16\nhidden = 8\n"
 TRAINING = "[training]\nepochs = 2\nbatch-nodes = 1000\n"

@@ -48,8 +48,8 @@ def build(
     jobs: int,
 ) -> None:
     """Encode sources into shards that `train` and `evaluate synthetic` read."""
-    from varmisuse.corpus.gather import gather
-    from varmisuse.corpus.mine import read_fixes
+    from varmisuse.training.corpus.gather import gather
+    from varmisuse.training.corpus.mine import read_fixes
 
     mined = read_fixes(fixes) if fixes else []
     with progress_bar("Encoding") as update:
@@ -76,8 +76,8 @@ def build(
 @jobs_option
 def mine(sources: tuple[str, ...], output: Path, language: str | None, repos: Path | None, jobs: int) -> None:
     """Find real one-variable fixes in git history."""
-    from varmisuse.corpus.mine import mine as mine_one
-    from varmisuse.corpus.sources import resolve
+    from varmisuse.training.corpus.mine import mine as mine_one
+    from varmisuse.training.corpus.sources import resolve
     from varmisuse.workers import map_unordered
 
     resolved, found = resolve(sources, repos), {}

@@ -25,7 +25,7 @@ def evaluate() -> None:
 
 
 def _language_of(model: Path | None, language: str | None) -> str | None:
-    from varmisuse.inference.folder import read_description
+    from varmisuse.runtime.folder import read_description
 
     own = read_description(model).language if model else language
     if language and own != language:
@@ -40,10 +40,10 @@ def _language_of(model: Path | None, language: str | None) -> str | None:
 @figures_option
 def great(files: tuple[Path, ...], outside: Path | None, model: Path | None, output_format: str) -> None:
     """Score the network's own pointers on shards of the GREAT data set."""
-    from varmisuse.corpus.sources import read_rows
-    from varmisuse.evaluation.great import evaluate_great
-    from varmisuse.inference.folder import bundled
-    from varmisuse.inference.model import Model
+    from varmisuse.detect.network.model import Model
+    from varmisuse.runtime.folder import bundled
+    from varmisuse.training.corpus.sources import read_rows
+    from varmisuse.training.evaluation.great import evaluate_great
 
     _language_of(model, "python")
     skipped = {str(row["repo"]).lower() for row in read_rows(outside, "repo")} if outside else set()
@@ -77,10 +77,10 @@ def synthetic(
     output_format: str,
 ) -> None:
     """Score the network's own pointers on functions with and without an injected bug."""
-    from varmisuse.corpus.gather import gather
-    from varmisuse.evaluation.synthetic import tally_synthetic
-    from varmisuse.inference.folder import bundled
-    from varmisuse.inference.model import Model
+    from varmisuse.detect.network.model import Model
+    from varmisuse.runtime.folder import bundled
+    from varmisuse.training.corpus.gather import gather
+    from varmisuse.training.evaluation.synthetic import tally_synthetic
 
     with TemporaryDirectory(prefix="varmisuse-") as scratch:
         language, shards = gather(sources, _language_of(model, language), Path(scratch), repos=repos, jobs=jobs)
@@ -116,8 +116,8 @@ def real(
     output_format: str,
 ) -> None:
     """Count the real BUGS that a scan finds, against its warnings on the MATURE repositories."""
-    from varmisuse.evaluation.real import measure
-    from varmisuse.inference.folder import bundled
+    from varmisuse.runtime.folder import bundled
+    from varmisuse.training.evaluation.real import measure
 
     result = measure(model or bundled(_language_of(model, language) or "python"), bugs, mature, repos, jobs)
     for w in result.warnings[:show]:
@@ -155,10 +155,10 @@ def completion(
     output_format: str,
 ) -> None:
     """Score completion at names that functions read, or, for models that read trees, at every node."""
-    from varmisuse.corpus.sources import resolve
-    from varmisuse.evaluation.completion import at_cursors, on_trees, sample_files, sample_positions
-    from varmisuse.inference.completer import Completer
+    from varmisuse.complete.network.model import Completer
     from varmisuse.syntax.languages import FAMILIES
+    from varmisuse.training.corpus.sources import resolve
+    from varmisuse.training.evaluation.completion import at_cursors, on_trees, sample_files, sample_positions
 
     for folder in models:
         language = _language_of(folder, language)

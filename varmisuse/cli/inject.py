@@ -14,7 +14,7 @@ from varmisuse.errors import VarmisuseError
 @click.option("--seed", type=click.IntRange(0), help="The same seed gives the same bug.  [default: random]")
 def inject(file: Path, seed: int | None) -> None:
     """Print FILE with one synthetic bug, as training makes them, and say where it is on standard error."""
-    from varmisuse.corpus.injection import inject_into_file
+    from varmisuse.training.corpus.injection import inject_into_file
 
     try:
         data, edit = inject_into_file(file.name, file.read_bytes(), seed)

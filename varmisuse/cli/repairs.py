@@ -8,11 +8,11 @@ import click
 
 from varmisuse.cli.terminal import tell
 from varmisuse.errors import VarmisuseError
+from varmisuse.findings.finding import Finding, Report
 from varmisuse.report import write_report
 from varmisuse.report.escaping import inert
 from varmisuse.report.patch import patch
 from varmisuse.scan.repair import fix, read_unchanged, repaired
-from varmisuse.scan.results import Finding, Report
 from varmisuse.scan.run import display_path
 
 

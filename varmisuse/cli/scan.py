@@ -14,13 +14,13 @@ from varmisuse.files import replacing
 from varmisuse.report import FORMATS, write_report
 
 if TYPE_CHECKING:
-    from varmisuse.scan.results import Report
+    from varmisuse.findings.finding import Report
 
 _PATH = click.Path(path_type=Path, readable=False)
 
 
 def _confidence(_context: click.Context, _option: click.Parameter, value: str | None) -> str | float | None:
-    from varmisuse.scan.config import parse_confidence
+    from varmisuse.project.config import parse_confidence
 
     try:
         return None if value is None else parse_confidence(value)
@@ -70,7 +70,7 @@ def scan(
 
     Exits 0 if all is clean, 1 on findings or source that could not be checked, and 2 on an error.
     """
-    from varmisuse.scan.config import Settings
+    from varmisuse.project.config import Settings
     from varmisuse.scan.run import Request, run
 
     from_stdin = stdin_filename is not None or "-" in paths

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from varmisuse.complete.cursor import Cursor, cursor_after, text_before
-from varmisuse.inference.completer import Completer
-from varmisuse.inference.folder import ModelError, bundled
+from varmisuse.complete.network.model import Completer
+from varmisuse.runtime.folder import ModelError, bundled
 from varmisuse.syntax.table import Language
 
 

@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from varmisuse.findings.finding import Finding
 from varmisuse.git import repository_root
-from varmisuse.scan.results import Finding, Place
+from varmisuse.syntax.place import Place
 
 
 def location(path: str, place: Place | Finding) -> str:

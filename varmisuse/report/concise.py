@@ -2,9 +2,9 @@
 
 from typing import TextIO
 
+from varmisuse.findings.finding import RULE, Report
 from varmisuse.report.common import location
 from varmisuse.report.escaping import inert
-from varmisuse.scan.results import RULE, Report
 
 
 def write(report: Report, stream: TextIO) -> None:

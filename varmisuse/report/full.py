@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TextIO
 
+from varmisuse.findings.finding import RULE, Excerpt, Finding, Report
 from varmisuse.report.common import location
 from varmisuse.report.escaping import inert
-from varmisuse.scan.results import RULE, Excerpt, Finding, Report
 
 _GUTTER, _WRONG, _RIGHT = "bold blue", "bold red", "bold green"
 _Segments = Iterator[tuple[str, str]]

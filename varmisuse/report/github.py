@@ -2,9 +2,9 @@
 
 from typing import TextIO
 
+from varmisuse.findings.finding import RULE, Report
 from varmisuse.report.common import hosted_message, repository_paths
 from varmisuse.report.escaping import inert
-from varmisuse.scan.results import RULE, Report
 
 _MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY = _MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})

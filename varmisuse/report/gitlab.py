@@ -2,9 +2,9 @@
 
 from typing import TextIO
 
+from varmisuse.findings.finding import RULE, Report
 from varmisuse.report.common import hosted_message, with_identities
 from varmisuse.report.escaping import inert_json
-from varmisuse.scan.results import RULE, Report
 
 
 def write(report: Report, stream: TextIO) -> None:

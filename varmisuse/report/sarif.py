@@ -9,9 +9,9 @@ from urllib.parse import quote
 import sarif_om as om
 
 from varmisuse import __version__
+from varmisuse.findings.finding import RULE, Finding, Report
 from varmisuse.report.common import hosted_message, repository_paths, with_identities
 from varmisuse.report.escaping import inert_json
-from varmisuse.scan.results import RULE, Finding, Report
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _RULE = om.ReportingDescriptor(

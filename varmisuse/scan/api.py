@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from varmisuse.errors import VarmisuseError
-from varmisuse.scan.config import Settings, parse_confidence
+from varmisuse.findings.finding import Finding, Problem, Report
+from varmisuse.project.config import Settings, parse_confidence
 from varmisuse.scan.engine import choose_models
 from varmisuse.scan.outcome import Task
-from varmisuse.scan.results import Finding, Problem, Report
 from varmisuse.scan.run import Request, is_reported, run
 from varmisuse.syntax.languages import language_by_name
 

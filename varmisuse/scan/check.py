@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
+from varmisuse.detect.network.model import Model
+from varmisuse.detect.pipeline import Alarm, alarms
 from varmisuse.errors import VarmisuseError
-from varmisuse.inference.alarms import Alarm, alarms
-from varmisuse.inference.folder import LEVELS, ModelError
-from varmisuse.inference.model import Model
-from varmisuse.scan.document import Document
-from varmisuse.scan.notebook import read_notebook
+from varmisuse.findings.finding import Detail, Excerpt
+from varmisuse.runtime.folder import LEVELS, ModelError
 from varmisuse.scan.outcome import Outcome, Task, digest_of
-from varmisuse.scan.results import Detail, Excerpt
 from varmisuse.scan.silencing import silenced_lines
+from varmisuse.syntax.embedded.document import Document
+from varmisuse.syntax.embedded.notebook import read_notebook
 from varmisuse.syntax.languages import language_by_name, language_by_shebang
 from varmisuse.syntax.parse import Parsed, parse
 from varmisuse.syntax.source import LARGEST_SOURCE, check_size, decode, is_machine_made, is_source
-from varmisuse.syntax.units import PlacedUnit
+from varmisuse.syntax.tree.units import PlacedUnit
 
 _EXCERPT = 100  # characters on either side of a name
 

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 
-from varmisuse.inference.folder import ModelError, bundled, read_description, read_parts
+from varmisuse.runtime.folder import ModelError, bundled, read_description, read_parts
 from varmisuse.scan.cache import Cache, cache_folder, program_stamp
 from varmisuse.scan.outcome import Outcome, Task, digest_of
 from varmisuse.syntax.languages import FAMILIES

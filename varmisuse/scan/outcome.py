@@ -6,7 +6,8 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from varmisuse.scan.results import Detail, Excerpt, Finding, Place
+from varmisuse.findings.finding import Detail, Excerpt, Finding
+from varmisuse.syntax.place import Place
 from varmisuse.syntax.source import LARGEST_SOURCE
 
 LARGEST_NOTEBOOK = 200_000_000  # bytes, with its outputs; its code is held to LARGEST_SOURCE

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from varmisuse.errors import VarmisuseError
 from varmisuse.files import replacing
+from varmisuse.findings.edits import Edit, apply_edits
+from varmisuse.findings.finding import Finding
 from varmisuse.scan.outcome import Task, digest_of
-from varmisuse.scan.results import Finding, Place
-from varmisuse.syntax.editing import Edit, apply_edits
+from varmisuse.syntax.place import Place
 
 
 def read_unchanged(path: str, digest: str) -> bytes:

@@ -2,20 +2,20 @@
 
 import os
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 from varmisuse.errors import VarmisuseError
-from varmisuse.inference.folder import LEVELS
-from varmisuse.scan.baseline import Baseline
-from varmisuse.scan.changes import Changes
-from varmisuse.scan.config import Configuration, Settings
-from varmisuse.scan.discovery import Discovery, Target
+from varmisuse.findings.finding import Finding, Problem, Report
+from varmisuse.project.baseline import Baseline
+from varmisuse.project.changes import Changes
+from varmisuse.project.config import Configuration, Settings
+from varmisuse.project.discovery import Discovery, Target
+from varmisuse.runtime.folder import LEVELS
 from varmisuse.scan.engine import choose_models, outcomes
 from varmisuse.scan.outcome import Task
-from varmisuse.scan.results import Finding, Problem, Report
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def run(request: Request, on_progress: Callable[[int, int], None] = lambda done,
                 path, least = display_path(task.path), by_path[task.path].settings.min_confidence
                 report.files[path] = outcome.digest
                 kept = [finding for finding in outcome.findings(path) if is_reported(finding, least)]
-                findings[task.path] = changes.in_changed_functions(task, kept) if changes else kept
+                findings[task.path] = _in_changed_functions(changes, task, kept) if changes else kept
                 report.problems += [Problem(path, outcome.problem)] if outcome.problem else []
 
     report.files = dict(sorted(report.files.items()))
@@ -88,6 +88,22 @@ def run(request: Request, on_progress: Callable[[int, int], None] = lambda done,
             else:
                 report.findings.append(finding)
     return report
+
+
+def _in_changed_functions(changes: Changes, task: Task, findings: list[Finding]) -> list[Finding]:
+    """Keep the findings whose function the earlier version of the file does not have, letter for letter."""
+    data = changes.earlier_version(task.path) if findings else None
+    if data is None:
+        return findings
+    from varmisuse.scan.check import function_digest, open_document
+    from varmisuse.syntax.parse import parse
+
+    unchanged: set[str] = set()
+    with suppress(VarmisuseError):  # an earlier version that cannot be read vouches for nothing
+        if document := open_document(task, data):
+            parsed = parse(document.text, document.language)
+            unchanged = {function_digest(parsed, unit) for unit in parsed.units}
+    return [finding for finding in findings if finding.detail.function_digest not in unchanged]
 
 
 def _baselines(in_force: list[Settings], updating: bool) -> dict[Path | None, Baseline]:

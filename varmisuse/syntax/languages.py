@@ -3,8 +3,8 @@
 import os
 import re
 
-from varmisuse.syntax.javascript import JAVASCRIPT, TSX, TYPESCRIPT
-from varmisuse.syntax.python import PYTHON
+from varmisuse.syntax.javascript.table import JAVASCRIPT, TSX, TYPESCRIPT
+from varmisuse.syntax.python.table import PYTHON
 from varmisuse.syntax.table import Language
 
 LANGUAGES = (PYTHON, JAVASCRIPT, TYPESCRIPT, TSX)

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import tree_sitter
 
-from varmisuse.syntax.split import split
 from varmisuse.syntax.table import Language
-from varmisuse.syntax.units import PlacedUnit
-from varmisuse.syntax.walk import Outline, Strings, walk
+from varmisuse.syntax.tree.split import split
+from varmisuse.syntax.tree.units import PlacedUnit
+from varmisuse.syntax.tree.walk import Outline, Strings, walk
 
 
 class _Reading(NamedTuple):
@@ -30,6 +30,8 @@ class Parsed:
     shorthands: set[int]  # offsets of the names written `{a}`
     error: int | None  # offset of the first thing that could not be parsed
     reading: _Reading
+    language: Language
+    outline: Outline  # of the whole file; functions that were parsed alone are not in it
 
     def line_at(self, offset: int) -> int:
         """Return the number of the line, from 1."""
@@ -70,7 +72,7 @@ def parse(text: str, language: Language, *, thorough: bool = True) -> Parsed:
         for start, piece in _lost_functions(source, language, outline):
             shorthands.update(start + offset for offset in piece.shorthands)
             units += [_moved(unit, start) for unit in split(piece, language)]
-    return Parsed(source, units, list(strings), shorthands, error, reading)
+    return Parsed(source, units, list(strings), shorthands, error, reading, language, outline)
 
 
 def outline_of(text: str, language: Language) -> Outline:

@@ -13,8 +13,8 @@ import numpy as np
 
 from varmisuse.syntax.lexicon import CODE, ITSELF, LINE, NAME, Token
 from varmisuse.syntax.table import Language
-from varmisuse.syntax.units import NODE, Unit, Use, without_variables
-from varmisuse.syntax.walk import Strings
+from varmisuse.syntax.tree.units import NODE, Unit, Use, without_variables
+from varmisuse.syntax.tree.walk import Strings
 
 DOTS = frozenset((".", "?."))
 _OPENERS, _CLOSERS = frozenset(("(", "[", "{", "${")), frozenset(")]}")

@@ -6,7 +6,7 @@ from varmisuse.errors import VarmisuseError
 from varmisuse.syntax.parse import outline_of, parse
 from varmisuse.syntax.table import Language, Mode
 from varmisuse.syntax.tokens import tokenize
-from varmisuse.syntax.units import NODE, Unit, Use, without_variables
+from varmisuse.syntax.tree.units import NODE, Unit, Use, without_variables
 
 LONGEST_WINDOW = 4000  # tokens; the cost of training grows with its square
 LONGEST_TREE = 30_000  # characters, as in the papers

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from varmisuse.corpus.shards import Shard
-from varmisuse.inference.architecture import Architecture
-from varmisuse.networks.base import Network
-from varmisuse.training.calibration import Calibration
+from varmisuse.runtime.architecture import Architecture
 from varmisuse.training.checkpoint import Progress
+from varmisuse.training.corpus.shards import Shard
+from varmisuse.training.detector.calibration import Calibration
+from varmisuse.training.networks.base import Network
 
 _DETECTOR_LIMITS = "A finding is a guess from one function's code."
 _COMPLETION_LIMITS = "A suggestion is a guess from the text before the cursor."

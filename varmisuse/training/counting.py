@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from varmisuse.corpus.shards import Shard
-from varmisuse.inference.architecture import Architecture
-from varmisuse.inference.vocabulary import Vocabulary, split_name
+from varmisuse.runtime.architecture import Architecture
+from varmisuse.runtime.vocabulary import Vocabulary, split_name
+from varmisuse.training.corpus.shards import Shard
 
 FEWEST_SOURCES = 5
 _SAMPLE = 250_000  # nodes of each shard that are counted

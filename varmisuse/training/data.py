@@ -7,14 +7,14 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from varmisuse.corpus.injection import passes_paper_filters
-from varmisuse.corpus.shards import Shard, distinct_units
+from varmisuse.complete.network.sequences import Sequences
+from varmisuse.detect.network.batch import Batch
 from varmisuse.files import replacing
-from varmisuse.inference.batch import Batch
-from varmisuse.inference.lanes import Index
-from varmisuse.inference.sequences import Sequences
-from varmisuse.inference.vocabulary import WORD, Vocabulary
-from varmisuse.syntax.units import Unit
+from varmisuse.runtime.lanes import Index
+from varmisuse.runtime.vocabulary import WORD, Vocabulary
+from varmisuse.syntax.tree.units import Unit
+from varmisuse.training.corpus.injection import passes_paper_filters
+from varmisuse.training.corpus.shards import Shard, distinct_units
 from varmisuse.training.recipe import Schedule
 
 _POOL = 128  # batches that are sorted by length together

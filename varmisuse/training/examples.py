@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from varmisuse.corpus.injection import inject
-from varmisuse.inference.architecture import Architecture
-from varmisuse.inference.completion_inputs import SPAN, completion_inputs, copies
-from varmisuse.inference.inputs import Inputs, network_inputs, shuffle_placeholders
-from varmisuse.inference.lanes import Index, ramp
-from varmisuse.inference.vocabulary import HASHED_PIECES
-from varmisuse.syntax.units import Use
+from varmisuse.complete.network.inputs import SPAN, completion_inputs, copies
+from varmisuse.detect.network.inputs import Inputs, network_inputs, shuffle_placeholders
+from varmisuse.runtime.architecture import Architecture
+from varmisuse.runtime.lanes import Index, ramp
+from varmisuse.runtime.vocabulary import HASHED_PIECES
+from varmisuse.syntax.tree.units import Use
+from varmisuse.training.corpus.injection import inject
 from varmisuse.training.data import Dataset
 
 

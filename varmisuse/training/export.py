@@ -14,18 +14,18 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from varmisuse.inference import folder as layout
-from varmisuse.inference.batch import Batch
-from varmisuse.inference.completion_inputs import completion_inputs
-from varmisuse.inference.folder import Description
-from varmisuse.inference.inputs import Inputs, network_inputs
-from varmisuse.inference.runtime import read_arrays
-from varmisuse.inference.sequences import Sequences
-from varmisuse.inference.vocabulary import Vocabulary
-from varmisuse.networks.base import Network
-from varmisuse.networks.choice import new_network
-from varmisuse.syntax.python import PYTHON
+from varmisuse.complete.network.inputs import completion_inputs
+from varmisuse.complete.network.sequences import Sequences
+from varmisuse.detect.network.batch import Batch
+from varmisuse.detect.network.inputs import Inputs, network_inputs
+from varmisuse.runtime import folder as layout
+from varmisuse.runtime.folder import Description
+from varmisuse.runtime.session import read_arrays
+from varmisuse.runtime.vocabulary import Vocabulary
+from varmisuse.syntax.python.table import PYTHON
 from varmisuse.syntax.views import encode
+from varmisuse.training.networks.base import Network
+from varmisuse.training.networks.choice import new_network
 
 _TRACED = "def f(a, b):\n    c = a + b\n    return c, a\n\ndef g(d, e):\n    return d[e]\n"
 

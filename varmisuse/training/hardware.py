@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from torch import distributed, nn
 
-from varmisuse.inference.architecture import Architecture
+from varmisuse.runtime.architecture import Architecture
 
 _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_MAX = -1, -2, -4
 _PATIENCE = timedelta(hours=12)  # the others wait while the first process encodes the sources

@@ -11,14 +11,14 @@ import numpy as np
 import torch
 
 from varmisuse.errors import VarmisuseError
-from varmisuse.inference.lanes import Index
-from varmisuse.networks.base import Network
-from varmisuse.networks.layers import Inputs
+from varmisuse.runtime.lanes import Index
 from varmisuse.training import checkpoint
 from varmisuse.training.checkpoint import Progress
 from varmisuse.training.data import Dataset
 from varmisuse.training.examples import example
 from varmisuse.training.hardware import Hardware
+from varmisuse.training.networks.base import Network
+from varmisuse.training.networks.layers import Inputs
 from varmisuse.training.recipe import Schedule
 
 CHECKPOINT_SECONDS = 30

@@ -6,18 +6,18 @@ from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 
-from varmisuse.corpus.mine import Fix, read_fixes
-from varmisuse.corpus.shards import Shard
-from varmisuse.inference import folder as layout
-from varmisuse.inference.folder import LEVELS, Description
-from varmisuse.networks.base import Network
-from varmisuse.training.calibration import Calibration, calibrate
+from varmisuse.runtime import folder as layout
+from varmisuse.runtime.folder import LEVELS, Description
 from varmisuse.training.card import card, command_for, results_table
 from varmisuse.training.checkpoint import Progress
+from varmisuse.training.corpus.mine import Fix, read_fixes
+from varmisuse.training.corpus.shards import Shard
+from varmisuse.training.detector.calibration import Calibration, calibrate
 from varmisuse.training.export import network_parts, write_model
 from varmisuse.training.hardware import set_up
 from varmisuse.training.loop import Trainer
 from varmisuse.training.monitor import Monitor
+from varmisuse.training.networks.base import Network
 from varmisuse.training.preparation import Request, prepare
 from varmisuse.training.workspace import Workspace
 

@@ -7,20 +7,20 @@ from pathlib import Path
 
 import torch
 
-from varmisuse.corpus.gather import gather
-from varmisuse.corpus.mine import Fix
-from varmisuse.corpus.shards import Shard
 from varmisuse.errors import VarmisuseError
 from varmisuse.files import replacing
-from varmisuse.inference import folder as layout
-from varmisuse.inference.architecture import Architecture
-from varmisuse.inference.vocabulary import Vocabulary
-from varmisuse.networks.base import Network
-from varmisuse.networks.choice import new_network
-from varmisuse.networks.detector import Detector
+from varmisuse.runtime import folder as layout
+from varmisuse.runtime.architecture import Architecture
+from varmisuse.runtime.vocabulary import Vocabulary
+from varmisuse.training.corpus.gather import gather
+from varmisuse.training.corpus.mine import Fix
+from varmisuse.training.corpus.shards import Shard
 from varmisuse.training.counting import build_vocabulary
 from varmisuse.training.data import Dataset
 from varmisuse.training.export import load_network
+from varmisuse.training.networks.base import Network
+from varmisuse.training.networks.choice import new_network
+from varmisuse.training.networks.detector import Detector
 from varmisuse.training.recipe import Recipe
 
 FEWEST_UNITS, FEWEST_FILES = 50, 5

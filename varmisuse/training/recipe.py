@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from varmisuse.errors import VarmisuseError
-from varmisuse.inference.architecture import Architecture
+from varmisuse.runtime.architecture import Architecture
 from varmisuse.syntax.languages import FAMILIES
 
 T = TypeVar("T", "Schedule", Architecture, "Recipe")

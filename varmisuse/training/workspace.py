@@ -6,7 +6,7 @@ from pathlib import Path
 
 from varmisuse.errors import VarmisuseError
 from varmisuse.files import replacing
-from varmisuse.inference import folder as layout
+from varmisuse.runtime import folder as layout
 
 _MODEL_FILES = {layout.DESCRIPTION, layout.GRAPH, layout.WEIGHTS, layout.VOCABULARY, layout.RANKER, layout.CARD, "logs"}
 

@@ -1,0 +1,1 @@
+"""The network that suggests names, and its inputs."""

@@ -1,0 +1,1 @@
+"""From parsed code to findings, through the network and its ranker."""

@@ -1,0 +1,1 @@
+"""The bundled network that finds bugs: its inputs and its scores."""

@@ -1,0 +1,1 @@
+"""The small second network that tells real bugs from harmless suspects."""

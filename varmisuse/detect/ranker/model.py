@@ -1,0 +1,28 @@
+"""The small network that turns the evidence about an alarm into a logit."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from varmisuse.detect.network.scores import Floats
+
+
+def standardized(evidence: Floats, mean: Floats, scale: Floats) -> Floats:
+    """Return the ranker's inputs. The bound is wide, since the plainest bugs lie far out."""
+    return np.clip((evidence - mean) / scale, -12, 12)
+
+
+class Ranker:
+    """One hidden layer beside a linear term. An ensemble is stored as one wide layer."""
+
+    def __init__(self, arrays: Mapping[str, Floats]) -> None:
+        self.mean, self.scale, self.linear = arrays["mean"], arrays["scale"], arrays["linear"]
+        self.first, self.bias, self.second = arrays["first"], arrays["bias"], arrays["second"]
+        self.offset = arrays["offset"]
+
+    def __call__(self, evidence: Floats) -> Floats:
+        """Map [alarm, input] to [alarm]."""
+        inputs = standardized(evidence[:, : len(self.mean)], self.mean, self.scale)
+        hidden = np.maximum(inputs @ self.first + self.bias, 0)
+        logits: Floats = inputs @ self.linear + hidden @ self.second + self.offset
+        return logits

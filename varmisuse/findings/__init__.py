@@ -1,0 +1,1 @@
+"""What a scan reports: the finding, the table of rules, edits and reasons."""

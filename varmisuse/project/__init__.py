@@ -1,0 +1,1 @@
+"""What a project says about itself: its configuration, files, baselines and changes."""

@@ -1,0 +1,1 @@
+"""Code that stands inside a file of another kind."""
