@@ -9,12 +9,11 @@ from zlib import crc32
 
 from varmisuse.errors import VarmisuseError
 from varmisuse.runtime.architecture import Architecture
+from varmisuse.runtime.levels import LEVELS as LEVELS
 
 MODEL_VERSION = 2  # version 1 has no completion models, and a ranker with fewer inputs
 DESCRIPTION, GRAPH, WEIGHTS = "model.json", "graph.onnx", "weights.npz"
 VOCABULARY, RANKER, CARD = "vocabulary.json", "ranker.npz", "README.md"
-# Warnings per 100,000 lines of mature code.
-LEVELS = {"high": 5, "medium": 25, "low": 100}
 
 
 class ModelError(VarmisuseError):
