@@ -11,15 +11,29 @@ LANGUAGES = (PYTHON, JAVASCRIPT, TYPESCRIPT, TSX)
 FAMILIES = tuple(dict.fromkeys(language.family for language in LANGUAGES))
 BY_LOWERCASE_NAME = {language.name.lower(): language for language in LANGUAGES}
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
+SHEBANG_BYTES = 256
+_SHEBANG = re.compile(rb"(?:\xef\xbb\xbf)?#!([^\r\n]{0,200})")
 
 
-def language_by_name(path: str | os.PathLike[str]) -> Language | None:
-    """Return the language that a file's suffix stands for."""
-    return _BY_SUFFIX.get(os.path.splitext(path)[1].lower())
+def language_of(path: str | os.PathLike[str], data: bytes = b"") -> Language | None:
+    """Return the language that a file's suffix stands for, or else the one that its shebang names.
+
+    `data` is the file's content, of which the first `SHEBANG_BYTES` are enough.
+    """
+    suffix = os.path.splitext(path)[1].lower()
+    return _BY_SUFFIX.get(suffix) or _language_of_shebang(data)
 
 
-def language_by_shebang(data: bytes) -> Language | None:
-    """Return the language of the interpreter that a script's first line names."""
-    first = re.match(rb"(?:\xef\xbb\xbf)?#!([^\r\n]{0,200})", data)
-    words = re.split(r"[\s/]+", first[1].decode("latin-1")) if first else []
-    return next((lang for word in words for lang in LANGUAGES if re.fullmatch(lang.interpreters, word)), None)
+def _language_of_shebang(data: bytes) -> Language | None:
+    shebang = _SHEBANG.match(data)
+    if not shebang:
+        return None
+    for word in re.split(r"[\s/]+", shebang[1].decode("latin-1")):
+        for language in LANGUAGES:
+            if re.fullmatch(language.interpreters, word):
+                return language
+    return None
+
+
+language_by_name = language_of
+language_by_shebang = _language_of_shebang

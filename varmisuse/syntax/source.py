@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+from typing import Literal
 
 from varmisuse.errors import VarmisuseError
 from varmisuse.syntax.table import Language
@@ -51,11 +52,19 @@ def decode(data: bytes, language: Language, encoding: str | None = None) -> str:
 
 
 def is_machine_made(text: str) -> bool:
-    """Return whether the header says that the file is generated, or nearly all of it is minified code."""
+    """Return whether a file is generated or minified."""
+    return machine_made(text) is not None
+
+
+def machine_made(text: str) -> Literal["generated", "minified"] | None:
+    """Return "generated" if the header says so, and "minified" if nearly all of the text is minified code."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     if _GENERATED.search("\n".join(line[:300] for line in text[:2000].lstrip("\xef\xbb\xbf").split("\n")[:10])):
-        return True
+        return "generated"
     squeezed = sum(
         len(line) for line in text.split("\n") if len(line) > 400 and len(_SQUEEZED.findall(line)) * 300 > len(line)
     )
     # Code with a minified library pasted in still has lines of its own.
-    return squeezed > 0 and len(text) - squeezed < min(len(text) // 4, 2000) + len(text) // 20
+    is_minified = squeezed > 0 and len(text) - squeezed < min(len(text) // 4, 2000) + len(text) // 20
+    return "minified" if is_minified else None

@@ -1,6 +1,6 @@
 """The terms in which a language is described to the walker."""
 
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple
@@ -87,11 +87,13 @@ class Language:
     receivers: tuple[str, ...] = ()  # first parameters that a call does not pass
     # Rewrites valid code that the grammar rejects, without moving a byte.
     mask: Callable[[bytes], bytes] | None = None
-    # Has the last word on code that the grammar still rejects.
+    # A second parser, in this process, for code that the grammar still rejects.
     is_valid: Callable[[str], bool] | None = None
+    # Has the last word, on any number of texts with one process. None stands for a text that it did not get to.
+    judge: Callable[[Sequence[str]], list[bool | None]] | None = None
     # Raises unless repaired code parses, and the names on the given lines resolve.
     confirm_reads: Callable[[str, Set[tuple[int, str]]], None] | None = None
-    # Matches the first line of a function that can be parsed out of context, capturing its indentation.
+    # Matches the first line of a function that can be parsed out of context, capturing its `indent` and `name`.
     function_header: bytes = b""
 
 

@@ -126,7 +126,10 @@ JAVASCRIPT = Language(
     encoding=lambda _: "utf-8-sig",
     constructor="constructor",
     mask=gaps.mask,
-    function_header=rb"^([ \t]*)(?:export +(?:default +)?)?(?:(?:async +)?function\b|const +\w+ *= *(?:async *)?\()",
+    function_header=(
+        rb"^(?P<indent>[ \t]*)(?:export +(?:default +)?)?"
+        rb"(?:(?:async +)?function\b[ *]*|const +(?=[\w$]+ *= *(?:async *)?\())(?P<name>[\w$\x80-\xff]*)"
+    ),
 )
 TYPESCRIPT = replace(
     JAVASCRIPT,

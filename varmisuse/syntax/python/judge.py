@@ -1,28 +1,55 @@
-"""Second opinions from libcst, which knows newer Python than the grammar or this interpreter may."""
+"""Second opinions: from this interpreter, and from libcst, which knows newer Python than it or the grammar may."""
 
-import subprocess
+import ast
 import sys
-from collections.abc import Set
+import warnings
+from collections.abc import Sequence, Set
 
 from varmisuse.errors import VarmisuseError
 
+_SECONDS_TO_START = 10
 _SECONDS_PER_BYTE = 2e-5  # several times what ordinary code takes
-_PARSE = "import sys, libcst; libcst.parse_module(sys.stdin.buffer.read().decode())"
-
-
-def is_valid(text: str) -> bool:
-    """Ask in another process: on deeply nested code libcst overflows its stack, or takes exponential time."""
+# Reads texts that are separated by zero bytes, and writes one digit for each as soon as it knows.
+_LIBCST_PROGRAM = """
+import sys, libcst
+for text in sys.stdin.buffer.read().split(bytes(1)):
     try:
-        done = subprocess.run(
-            [sys.executable, "-P", "-c", _PARSE],
-            input=text.encode(errors="replace"),
-            capture_output=True,
-            timeout=10 + len(text) * _SECONDS_PER_BYTE,
-            check=False,
-        )
-    except subprocess.TimeoutExpired:
+        libcst.parse_module(text.decode())
+        print(1, end="", flush=True)
+    except (libcst.ParserSyntaxError, libcst.CSTValidationError, libcst.CSTLogicError, RecursionError):
+        print(0, end="", flush=True)
+"""
+
+
+def interpreter_accepts(text: str) -> bool:
+    """Return whether this interpreter's own parser accepts the text. Nothing is compiled or run."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
-    return done.returncode == 0
+    return True
+
+
+def libcst_accepts(texts: Sequence[str]) -> list[bool | None]:
+    """Return a verdict for each text, or None where libcst was killed, timed out or could not start.
+
+    It runs in another process, because on deeply nested code it overflows its stack, or takes exponential time.
+    """
+    import subprocess
+
+    # Python allows no zero byte anywhere, and `?` alone is as invalid.
+    request = "\0".join("?" if "\0" in text else text for text in texts).encode(errors="replace")
+    command = [sys.executable, "-P", "-c", _LIBCST_PROGRAM]
+    seconds = _SECONDS_TO_START + len(request) * _SECONDS_PER_BYTE
+    try:
+        digits = subprocess.run(command, input=request, capture_output=True, timeout=seconds, check=False).stdout
+    except subprocess.TimeoutExpired as timeout:
+        digits = timeout.stdout or b""
+    except OSError:
+        digits = b""
+    verdicts: list[bool | None] = [digit == ord("1") for digit in digits[: len(texts)]]
+    return verdicts + [None] * (len(texts) - len(verdicts))
 
 
 def confirm_reads(text: str, reads: Set[tuple[int, str]]) -> None:
@@ -30,7 +57,10 @@ def confirm_reads(text: str, reads: Set[tuple[int, str]]) -> None:
     import libcst
     from libcst import metadata
 
-    if not is_valid(text):
+    (verdict,) = libcst_accepts([text])
+    if verdict is None:
+        raise VarmisuseError("libcst did not finish parsing it")
+    if not verdict:
         raise VarmisuseError("libcst cannot parse it as Python 3")
     try:
         wrapper = metadata.MetadataWrapper(libcst.parse_module(text), unsafe_skip_copy=True)

@@ -121,7 +121,8 @@ PYTHON = Language(
     constructor="__init__",
     receivers=("self", "cls"),
     mask=gaps.mask,
-    is_valid=judge.is_valid,
+    is_valid=judge.interpreter_accepts,
+    judge=judge.libcst_accepts,
     confirm_reads=judge.confirm_reads,
-    function_header=rb"^([ \t]*)(?:async +)?def \w",
+    function_header=rb"^(?P<indent>[ \t]*)(?:async +)?def +(?P<name>[\w\x80-\xff]+)",
 )
