@@ -17,7 +17,7 @@ from varmisuse.scan.silencing import silenced_lines
 from varmisuse.syntax.embedded.document import Document
 from varmisuse.syntax.embedded.notebook import read_notebook
 from varmisuse.syntax.languages import language_by_name, language_by_shebang
-from varmisuse.syntax.parse import Parsed, parse
+from varmisuse.syntax.parse import Parsed
 from varmisuse.syntax.source import LARGEST_SOURCE, check_size, decode, is_machine_made, is_source
 from varmisuse.syntax.tree.units import PlacedUnit
 
@@ -35,7 +35,7 @@ def check(task: Task) -> Outcome:
         document = open_document(task, data)
         if not document:
             return Outcome(digest, is_source=False)
-        parsed = parse(document.text, document.language)
+        parsed = document.parse()
         silenced = silenced_lines(parsed)
         if silenced is None:
             return Outcome(digest)
@@ -44,11 +44,8 @@ def check(task: Task) -> Outcome:
         raise
     except VarmisuseError as error:
         return Outcome(digest, problem=str(error))
-    problem = document.problem
-    if parsed.error is not None and not problem:
-        problem = "cannot parse line {}, column {}".format(*parsed.position(parsed.error))
     rows.sort(key=lambda row: (row[2] or 0, row[:2]))
-    return Outcome(digest, True, problem and f"{problem}; the sound functions were checked", tuple(rows))
+    return Outcome(digest, True, document.problem(parsed), tuple(rows))
 
 
 def open_document(task: Task, data: bytes) -> Document | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from varmisuse.syntax.parse import Parsed, parse
 from varmisuse.syntax.place import Place
 from varmisuse.syntax.table import Language
 
@@ -10,9 +11,24 @@ from varmisuse.syntax.table import Language
 class Document:
     """A plain source file, whose code is all of its text."""
 
-    text: str
+    text: str  # with `\n` line ends and no byte-order mark
     language: Language
-    problem: str = ""
+    encoding: str = "utf-8"  # of the stored bytes
+
+    def parse(self, *, ask_judge: bool = True) -> Parsed:
+        """Return the units of the code. Without `ask_judge`, no process is started."""
+        return parse(self.text, self.language, thorough=ask_judge)
+
+    def problem(self, parsed: Parsed) -> str:
+        """Return a sentence about the code that could not be parsed, or "" if there is none."""
+        if parsed.error is None:
+            return ""
+        line, column = parsed.position(parsed.error)
+        return f"cannot parse line {line}, column {column}; the sound functions were checked"
+
+    def sound_text(self) -> str:
+        """Return `text` without a notebook's broken cells, to confirm a repair. Every line keeps its number."""
+        return self.text
 
     def place(self, line: int, column: int) -> Place:
         """Return a position in `text` as users know it."""

@@ -4,15 +4,17 @@ import json
 import json.scanner
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
 
 from varmisuse.errors import VarmisuseError
 from varmisuse.syntax.embedded.document import Document
+from varmisuse.syntax.embedded.kinds import LARGEST_SOURCE
 from varmisuse.syntax.embedded.magics import mask_magics
 from varmisuse.syntax.languages import BY_LOWERCASE_NAME
-from varmisuse.syntax.parse import first_error_line
+from varmisuse.syntax.parse import Parsed, first_error_line
 from varmisuse.syntax.place import Place
 from varmisuse.syntax.python.table import PYTHON
 
@@ -39,6 +41,11 @@ class Notebook(Document):
 
     raw: str = ""
     cells: list[_Cell] = field(default_factory=list)
+    broken: str = ""
+
+    def problem(self, parsed: Parsed) -> str:
+        """Return a sentence about the first cell that could not be parsed."""
+        return f"{self.broken}; the sound functions were checked" if self.broken else super().problem(parsed)
 
     def place(self, line: int, column: int) -> Place:
         """Return the position within its cell."""
@@ -83,13 +90,22 @@ def read_notebook(data: bytes) -> Notebook | None:
     for index, (number, pieces) in enumerate(cells):
         text = mask_magics(texts[index]) if language is PYTHON else texts[index]
         if broken := first_error_line(text, language):
-            notebook.problem = notebook.problem or f"cannot parse cell {number}, line {broken}"
+            notebook.broken = notebook.broken or f"cannot parse cell {number}, line {broken}"
             text = "\n" * text.count("\n")
         texts[index] = text
         notebook.cells.append(_Cell(line, number, pieces))
         line += text.count("\n")
     notebook.text = "".join(texts)
+    if len(notebook.text) > LARGEST_SOURCE:
+        raise VarmisuseError(f"its code is larger than the limit of {LARGEST_SOURCE // 10**6} MB")
     return notebook
+
+
+def notebook_of_cells(cells: Sequence[tuple[str, str]]) -> Notebook | None:
+    """Return the notebook that an editor holds, given the language id and the text of each cell, prose included."""
+    language = next((name for name, _ in cells if name in BY_LOWERCASE_NAME), "none")
+    listed = [{"cell_type": "code" if name == language else "raw", "source": text} for name, text in cells]
+    return read_notebook(json.dumps({"metadata": {"language_info": {"name": language}}, "cells": listed}).encode())
 
 
 def _decode_json(raw: str) -> Any:
