@@ -17,7 +17,7 @@ class Document:
 
     def parse(self, *, ask_judge: bool = True) -> Parsed:
         """Return the units of the code. Without `ask_judge`, no process is started."""
-        return parse(self.text, self.language, thorough=ask_judge)
+        return parse(self.text, self.language, ask_judge=ask_judge)
 
     def problem(self, parsed: Parsed) -> str:
         """Return a sentence about the code that could not be parsed, or "" if there is none."""

@@ -2,7 +2,7 @@
 
 from varmisuse.syntax.embedded.document import Document
 from varmisuse.syntax.embedded.kinds import is_notebook, size_limit
-from varmisuse.syntax.languages import language_by_name, language_by_shebang
+from varmisuse.syntax.languages import language_of
 from varmisuse.syntax.source import check_size, decode, is_source
 
 
@@ -18,7 +18,7 @@ def open_document(path: str, data: bytes, *, is_decoded: bool = False) -> Docume
         check_size(data, size_limit(path))
         return read_notebook(data)
 
-    language = language_by_name(path) or language_by_shebang(data)
+    language = language_of(path, data)
     if language is None or not is_source(data):
         return None
     check_size(data, size_limit(path))
