@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from varmisuse.complete.cursor import cursor_after
-from varmisuse.syntax.languages import language_by_name
+from varmisuse.syntax.languages import language_of
 from varmisuse.syntax.tokens import tokenize
 from varmisuse.training.evaluation.completion import reads_in_functions
 
@@ -29,7 +29,7 @@ SAMPLES += [(path.name, path.read_text()) for path in sorted((ROOT / "examples")
 
 
 def names(filename, text):
-    tokens = tokenize(text, language_by_name(filename))
+    tokens = tokenize(text, language_of(filename))
     return " ".join(list(tokens.strings)[name] for name in tokens.names if name)
 
 
@@ -56,7 +56,7 @@ def test_names_are_told_from_text(filename, text, expected):
 
 @pytest.mark.parametrize(("filename", "text"), SAMPLES, ids=[name for name, _ in SAMPLES])
 def test_cutting_the_file_at_a_name_leaves_the_input_unchanged(filename, text):
-    language = language_by_name(filename)
+    language = language_of(filename)
     whole = tokenize(text, language)
     strings = list(whole.strings)
     for index in np.flatnonzero(whole.names):
@@ -68,13 +68,13 @@ def test_cutting_the_file_at_a_name_leaves_the_input_unchanged(filename, text):
 
 
 def test_no_string_or_comment_is_kept():
-    tokens = tokenize("key = 'secret'  # password\nf'hidden {key}'", language_by_name("a.py"))
+    tokens = tokenize("key = 'secret'  # password\nf'hidden {key}'", language_of("a.py"))
     assert not {"secret", "password", "hidden"} & set(" ".join(tokens.strings).replace("'", " ").split())
 
 
 def test_parents_come_from_brackets_and_indentation():
     text = "def f(\n  a,\n):\n  g(b[c], d\n  e\nh"
-    tokens = tokenize(text, language_by_name("a.py"))
+    tokens = tokenize(text, language_of("a.py"))
     parents = {
         text[o]: tokens.offsets[p] for o, p, n in zip(tokens.offsets, tokens.parents, tokens.names, strict=True) if n
     }
@@ -83,7 +83,7 @@ def test_parents_come_from_brackets_and_indentation():
 
 def test_evaluation_draws_on_reads_inside_functions():
     text = "é = top\ndef f(a):\n    a.size = b = a.count(é, key=len)\n"
-    reads = reads_in_functions(text, language_by_name("a.py"))
+    reads = reads_in_functions(text, language_of("a.py"))
     assert [name for _, name in reads] == ["a", "a", "count", "é", "len"]
     assert all(text.startswith(name, offset) for offset, name in reads)
 
@@ -93,7 +93,7 @@ PIECES = st.sampled_from([*"'\"`{}()[]<>/\\#$:!.\n\t\0é ", "f'", '"""', "${", "
 
 @given(st.lists(PIECES, max_size=40).map("".join), st.sampled_from(["a.py", "a.ts", "a.jsx"]))
 def test_any_text_is_read_the_same_when_cut_at_a_name(text, filename):
-    language = language_by_name(filename)
+    language = language_of(filename)
     whole = tokenize(text, language)
     for index in np.flatnonzero(whole.names):
         assert cursor_after(text[: whole.offsets[index]], language).tokens.offsets == whole.offsets[: index + 1]

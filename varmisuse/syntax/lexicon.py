@@ -1,10 +1,23 @@
-"""The terms in which a language is described to the tokenizer."""
+"""The terms in which a language's tokens are described, and the scanner that follows such a description."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
-NAME, LINE, ITSELF = "name", "line", "itself"
+# Types of token. Keywords and punctuation are their own types.
+NAME = "name"
+LINE = "line"  # a line break, with the indentation that follows it
+ITSELF = "itself"
+
 CODE = "code"  # the mode that a file starts in
+
+DOTS = frozenset((".", "?."))
+OPENERS = frozenset(("(", "[", "{", "${"))
+CLOSERS = frozenset((")", "]", "}"))
+# The types that an expression can end with.
+OPERANDS = CLOSERS | {NAME, "string", "number", "regex", "/>", "++", "--", "this", "true", "false", "null"}
 
 
 class Token(NamedTuple):
@@ -17,7 +30,8 @@ class Token(NamedTuple):
     leading: bool = False  # only where an expression can start
 
 
-class Lexicon(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Lexicon:
     """Each mode's tokens, of which the first that matches wins. A character that none matches is skipped."""
 
     keywords: frozenset[str]
@@ -38,3 +52,40 @@ def quoted(quote: str) -> str:
 NEW_LINE = Token(r"\n[ \t]*", LINE)
 NUMBER = Token(r"\d[\w.]*", "number")
 BRACKETS = (Token(r"[(\[{]", push=CODE), Token(r"[)\]}]", pops=True))
+_SKIPPED = Token(r"(?s:.)|\Z", None)
+
+
+def scan(text: str, lexicon: Lexicon, start: int = 0) -> Iterator[tuple[str, str, int]]:
+    """Yield the type, the text and the offset of each token from `start` on. The text need not be valid code."""
+    keywords = lexicon.keywords
+    modes = [CODE]
+    position = start
+    previous_type = ""  # line breaks aside
+    while position < len(text):
+        pattern, tokens = _compiled(lexicon, modes[-1], previous_type in OPERANDS)
+        match = pattern.match(text, position)
+        assert match is not None
+        position = match.end()
+        group = match.lastindex or 0
+        _, token_type, pops, push, _ = tokens[group - 1]
+        if pops and len(modes) > 1:
+            modes.pop()
+        if push:
+            modes.append(push)
+        if token_type is None:
+            continue
+        word = match[group]
+        if token_type is ITSELF or (token_type is NAME and word in keywords and previous_type not in DOTS):
+            token_type = word
+        if token_type is not LINE:
+            previous_type = token_type
+        yield token_type, word, position - len(word)
+
+
+@cache
+def _compiled(lexicon: Lexicon, mode: str, after_operand: bool) -> tuple[re.Pattern[str], list[Token]]:
+    """Return a pattern with one group for each token that can come next, and those tokens."""
+    tokens = [token for token in lexicon.modes[mode] if not (token.leading and after_operand)]
+    tokens.append(_SKIPPED)
+    alternatives = "|".join(f"({token.pattern})" for token in tokens)
+    return re.compile(rf"[ \t]*+(?:{alternatives})"), tokens

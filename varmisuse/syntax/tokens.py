@@ -4,22 +4,20 @@ A parser cannot give that: it builds its tree from what follows too, and guesses
 So nesting is read from brackets on the same line and from indentation, where a mistake does not spread.
 """
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
-from varmisuse.syntax.lexicon import CODE, ITSELF, LINE, NAME, Token
+from varmisuse.syntax.lexicon import CLOSERS, LINE, NAME, OPENERS, scan
+from varmisuse.syntax.lexicon import DOTS as DOTS
 from varmisuse.syntax.table import Language
 from varmisuse.syntax.tree.units import NODE, Unit, Use, without_variables
 from varmisuse.syntax.tree.walk import Strings
 
-DOTS = frozenset((".", "?."))
-_OPENERS, _CLOSERS = frozenset(("(", "[", "{", "${")), frozenset(")]}")
-_OPERANDS = _CLOSERS | {NAME, "string", "number", "regex", "/>", "++", "--", "this", "true", "false", "null"}
 _DEEPEST = 100
+_MOST_BLOCKS_CLOSED = 3  # a line that closes more has the same role
+_CONTINUING = CLOSERS | {"{"}  # a line that starts with one of these goes on with the statement above
 
 
 @dataclass
@@ -39,72 +37,68 @@ class Tokens:
         """Return some of the tokens as a unit. A link to an earlier one goes to its first."""
         part = slice(start, stop)
         nodes = np.zeros(len(self.types[part]), NODE)
-        nodes["type"], nodes["role"], nodes["name"] = self.types[part], self.roles[part], self.names[part]
-        nodes["parent"], nodes["statement"] = np.maximum(
-            np.array([self.parents[part], self.statements[part]]) - start, 0
-        )
+        nodes["type"] = self.types[part]
+        nodes["role"] = self.roles[part]
+        nodes["name"] = self.names[part]
+        nodes["parent"] = np.maximum(np.array(self.parents[part]) - start, 0)
+        nodes["statement"] = np.maximum(np.array(self.statements[part]) - start, 0)
         nodes["depth"] = np.minimum(self.depths[part], _DEEPEST)
-        nodes["use"][nodes["name"] > 0] = Use.READ
+        is_name = nodes["name"] > 0
+        nodes["use"][is_name] = Use.READ
         return without_variables(nodes)
 
 
-@cache
-def _scanner(language: Language, mode: str, after_operand: bool) -> tuple[re.Pattern[str], list[Token]]:
-    tokens = [token for token in language.lexicon.modes[mode] if not (token.leading and after_operand)]
-    tokens.append(Token(r"(?s:.)|\Z", None))
-    return re.compile(r"[ \t]*+(?:" + "|".join(f"({token.pattern})" for token in tokens) + ")"), tokens
+@dataclass(slots=True)
+class _Block:
+    """An open level of indentation."""
 
-
-def _scan(text: str, language: Language) -> Iterator[tuple[str, str, int]]:
-    """Yield each token's type, text and offset."""
-    keywords, modes, position, previous = language.lexicon.keywords, [CODE], 0, ""
-    while position < len(text):
-        pattern, tokens = _scanner(language, modes[-1], previous in _OPERANDS)
-        match = pattern.match(text, position)
-        assert match is not None
-        group, position = match.lastindex or 0, match.end()
-        _, kind, pops, push, _ = tokens[group - 1]
-        if pops and len(modes) > 1:
-            modes.pop()
-        if push:
-            modes.append(push)
-        if kind:
-            word = match[group]
-            if kind is ITSELF or (kind is NAME and word in keywords and previous not in DOTS):
-                kind = word
-            previous = previous if kind is LINE else kind
-            yield kind, word, position - len(word)
+    indentation: int
+    parent: int  # the last token of the line that opens it
+    statement: int  # the first token of its latest line
 
 
 def tokenize(text: str, language: Language) -> Tokens:
     """Read text that has `\\n` line ends. It need not be valid code."""
+    return arrange(scan(text, language.lexicon))
+
+
+def arrange(scanned: Iterable[tuple[str, str, int]]) -> Tokens:
+    """Work out the nesting of what `scan` yields."""
     strings = Strings()
-    rows = [(strings["start"], 0, 0, 0, 0, 0, 0)]
-    blocks = [(0, 0, 0)]  # of each open level: its indentation, its parent, and the first token of its last line
+    rows = [(strings["start"], 0, 0, 0, 0, 0, 0)]  # in the order of the fields of `Tokens`
+    blocks = [_Block(0, 0, 0)]
     brackets: list[int] = []  # open on this line
     indentation: int | None = 0  # of the line, until its first token
-    for kind, word, offset in _scan(text, language):
-        if kind is LINE:
+    for token_type, word, offset in scanned:
+        if token_type is LINE:
             indentation = len(word.expandtabs()) - 1
             continue
-        index, role = len(rows), 0
+        index = len(rows)
+        role = 0
         if indentation is not None:
-            before = len(blocks)
-            while indentation < blocks[-1][0]:
-                blocks.pop()
-            if indentation > blocks[-1][0]:
-                blocks.append((indentation, index - 1, index))
-            elif kind not in _CLOSERS and kind != "{":  # those go on with the statement above
-                blocks[-1] = (indentation, blocks[-1][1], index)
-            role, indentation = strings[f"line {max(len(blocks) - before, -3):+}"], None
+            change = _start_line(blocks, indentation, index, token_type)
+            role = strings[f"line {max(change, -_MOST_BLOCKS_CLOSED):+}"]
+            indentation = None
             brackets.clear()
-        _, parent, statement = blocks[-1]
-        name = strings[word] if kind is NAME else 0
-        rows.append(
-            (strings[kind], role, name, brackets[-1] if brackets else parent, statement, len(blocks) - 1, offset)
-        )
-        if kind in _OPENERS:
+        block = blocks[-1]
+        name = strings[word] if token_type is NAME else 0
+        parent = brackets[-1] if brackets else block.parent
+        rows.append((strings[token_type], role, name, parent, block.statement, len(blocks) - 1, offset))
+        if token_type in OPENERS:
             brackets.append(index)
-        elif brackets and kind in _CLOSERS:
+        elif brackets and token_type in CLOSERS:
             brackets.pop()
-    return Tokens(strings, *map(list, zip(*rows, strict=True)))
+    columns = zip(*rows, strict=True)
+    return Tokens(strings, *map(list, columns))
+
+
+def _start_line(blocks: list[_Block], indentation: int, first_token: int, token_type: str) -> int:
+    """Close and open blocks for a new line, and return by how many their number has changed."""
+    count_before = len(blocks)
+    while indentation < blocks[-1].indentation:
+        blocks.pop()
+    if indentation > blocks[-1].indentation:
+        blocks.append(_Block(indentation, parent=first_token - 1, statement=first_token))
+    elif token_type not in _CONTINUING:
+        blocks[-1].statement = first_token
+    return len(blocks) - count_before

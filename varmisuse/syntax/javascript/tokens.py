@@ -45,12 +45,13 @@ _CHILDREN = (
 _CLOSING_TAG = (name("$"), Token(r"\."), Token(r">|(?=\n)", "/>", pops=True))
 
 WITHOUT_JSX = Lexicon(frozenset(_KEYWORDS.split()), {CODE: _CODE, "template": _TEMPLATE})
-WITH_JSX = WITHOUT_JSX._replace(
-    modes={
+WITH_JSX = Lexicon(
+    WITHOUT_JSX.keywords,
+    {
         CODE: (Token(r"<(?=[\w$>])", "tag", push="tag", leading=True), *_CODE),
         "template": _TEMPLATE,
         "tag": _TAG,
         "children": _CHILDREN,
         "closing tag": _CLOSING_TAG,
-    }
+    },
 )

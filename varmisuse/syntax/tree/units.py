@@ -1,6 +1,6 @@
 """The encoded form that networks read. Changing it invalidates every model and corpus."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
@@ -77,3 +77,10 @@ class PlacedUnit(Unit):
 def without_variables(nodes: NDArray[np.void]) -> Unit:
     """Return a unit for completion, which tells names apart by their spelling alone."""
     return Unit(nodes, np.empty(0, VARIABLE), np.empty((0, 0), np.bool_))
+
+
+def moved(unit: PlacedUnit, by: int) -> PlacedUnit:
+    """Return a unit that was parsed alone, as it stands `by` bytes into a file."""
+    start, end = unit.span
+    declarations = [offset + by for offset in unit.declarations]
+    return replace(unit, offsets=unit.offsets + by, declarations=declarations, span=(start + by, end + by))
