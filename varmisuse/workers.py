@@ -9,14 +9,25 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from varmisuse.errors import VarmisuseError
+from varmisuse.machine import available_cores, available_memory
+
+__all__ = ["available_cores", "default_jobs", "map_unordered"]
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_MOST_DEFAULT_JOBS = 16
+_MOST_WINDOWS_JOBS = 61  # ProcessPoolExecutor refuses more there
+_BYTES_PER_JOB = 250_000_000  # a worker takes about 80 MB, and more while it has a large file
 
-def available_cores() -> int:
-    """Return how many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+def default_jobs() -> int:
+    """Return how many workers to start unasked: one for each core, as far as memory goes, up to a cap."""
+    jobs = min(available_cores(), _MOST_DEFAULT_JOBS)
+    memory = available_memory()
+    if memory is not None:
+        jobs = min(jobs, memory // _BYTES_PER_JOB)
+    return max(jobs, 1)
 
 
 def map_unordered(
@@ -24,6 +35,8 @@ def map_unordered(
 ) -> Generator[tuple[int, Result], None, None]:
     """Yield each item's index and result as it is finished. Items start in order."""
     jobs = min(jobs, len(items))
+    if sys.platform == "win32":
+        jobs = min(jobs, _MOST_WINDOWS_JOBS)
     if jobs <= 1:
         yield from enumerate(map(function, items))
         return
@@ -72,6 +85,7 @@ def _start_worker() -> None:
 def _exit_with_parent() -> None:
     import multiprocessing
 
-    if parent := multiprocessing.parent_process():
+    parent = multiprocessing.parent_process()
+    if parent:
         parent.join()
         os._exit(1)
