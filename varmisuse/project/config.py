@@ -1,111 +1,110 @@
 """Settings, from the configuration file nearest to each source file, overridden by the caller's."""
 
 import os
-import tomllib
-from dataclasses import dataclass, fields, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from varmisuse.errors import VarmisuseError
-from varmisuse.runtime.folder import LEVELS
+from varmisuse.project.patterns import Patterns
+from varmisuse.project.settings import DEPTHS, Depth, Settings, parse_confidence, parse_depth, parse_rules
 
-CONFIG_VERSION = 1
-_KEYS = ("min-confidence", "exclude", "model", "baseline", "version")
+__all__ = [
+    "CONFIG_NAMES",
+    "DEPTHS",
+    "Configuration",
+    "Depth",
+    "Patterns",
+    "Settings",
+    "parse_confidence",
+    "parse_depth",
+    "parse_rules",
+]
 
-
-@dataclass(frozen=True)
-class Settings:
-    """None means not set."""
-
-    min_confidence: str | float | None = None
-    exclude: tuple[str, tuple[str, ...]] | None = None  # the folder that the patterns start from, and the patterns
-    models: tuple[Path, ...] | None = None
-    baseline: Path | None = None
-
-
-def parse_confidence(value: object) -> str | float:
-    """Return a level's name or a number, or raise ValueError."""
-    if isinstance(value, str) and value in LEVELS:
-        return value
-    try:
-        if type(value) in (str, int, float) and 0 <= (number := float(value)) <= 1:  # type: ignore[arg-type]
-            return number
-    except ValueError:
-        pass
-    raise ValueError(f"must be {', '.join(LEVELS)} or a number from 0 to 1, not {value!r}")
+_PYPROJECT = "pyproject.toml"
+CONFIG_NAMES = ("varmisuse.toml", _PYPROJECT)  # in one folder, the first wins
 
 
 class Configuration:
-    """Looks settings up by folder, reading each file once."""
+    """Looks settings up, and remembers them for each folder. Make a new one to see a change."""
 
     def __init__(self, overrides: Settings) -> None:
-        self._given = {f.name: value for f in fields(Settings) if (value := getattr(overrides, f.name)) is not None}
+        self.files: set[Path] = set()  # every file read so far, extended and faulty ones included
+        self._overrides = overrides
         self._by_folder: dict[str, Settings] = {}
 
-    def at(self, folder: str) -> Settings:
-        """Return the settings for the files directly inside an absolute folder."""
-        visited = []
-        while (settings := self._by_folder.get(folder)) is None:
-            visited.append(folder)
-            found, parent = _read_folder(folder), os.path.dirname(folder)
-            if found or parent == folder:
-                settings = replace(found or Settings(), **self._given)
-                break
-            folder = parent
-        self._by_folder.update(dict.fromkeys(visited, settings))
+    def for_file(self, path: str) -> Settings:
+        """Return the settings for the file at an absolute path, which need not exist."""
+        settings = self.at(os.path.dirname(path))
+        for entry in settings.per_file:
+            if not entry.covers(path):
+                continue
+            settings = replace(settings, ignore=settings.ignore + entry.ignore)
+            if entry.min_confidence is not None and self._overrides.min_confidence is None:
+                settings = replace(settings, min_confidence=entry.min_confidence)
         return settings
 
+    def at(self, folder: str) -> Settings:
+        """Return the settings that the files directly inside an absolute folder start from."""
+        passed = []
+        while folder not in self._by_folder:
+            found = self._read_folder(folder)
+            parent = os.path.dirname(folder)
+            if found or parent == folder:
+                self._by_folder[folder] = self._overrides.over(found or Settings())
+            else:
+                passed.append(folder)
+                folder = parent
+        settings = self._by_folder[folder]
+        self._by_folder.update(dict.fromkeys(passed, settings))
+        return settings
 
-def _read_folder(folder: str) -> Settings | None:
-    for name in ("varmisuse.toml", "pyproject.toml"):
-        if not os.path.isfile(os.path.join(folder, name)):
-            continue
-        path = Path(folder, name)
+    def _read_folder(self, folder: str) -> Settings | None:
+        for name in CONFIG_NAMES:
+            if os.path.isfile(os.path.join(folder, name)):
+                path = Path(folder, name)
+                table = self._table(path)
+                if table is not None:
+                    return self._with_extended(path, table)
+        return None
+
+    def _with_extended(self, path: Path, table: object) -> Settings:
+        """Return a file's settings over those of the file that it extends, and so on."""
+        from varmisuse.project.schema import read_table
+
+        settings, extended = read_table(path, table)
+        seen = {os.path.realpath(path)}
+        while extended:
+            complaint = f"{path}: `extend` names {extended}"
+            if os.path.realpath(extended) in seen:
+                raise VarmisuseError(f"{complaint}, which makes a cycle")
+            seen.add(os.path.realpath(extended))
+            if not os.path.isfile(extended):
+                self.files.add(extended)  # an editor waits for it to appear
+                raise VarmisuseError(f"{complaint}, and there is no such file")
+            table = self._table(extended)
+            if table is None:
+                raise VarmisuseError(f"{complaint}, which has no [tool.varmisuse] table")
+            path = extended
+            base, extended = read_table(path, table)
+            settings = settings.over(base)
+        return settings
+
+    def _table(self, path: Path) -> object | None:
+        """Return our part of a file, or None for a `pyproject.toml` that has none."""
+        self.files.add(path)
         try:
             data = path.read_bytes()
-            # Somebody else's broken file, such as a template's, is none of our business.
-            if name == "pyproject.toml" and b"varmisuse" not in data.replace(b"\0", b""):
-                continue
-            table = tomllib.loads(data.decode("utf-8-sig"))
-        except (OSError, ValueError) as error:
+            # Somebody else's broken file, such as a template's, is none of our business. UTF-16 has zero bytes.
+            if path.name == _PYPROJECT and b"varmisuse" not in data.replace(b"\0", b""):
+                return None
+            import tomli
+
+            document = tomli.loads(data.decode("utf-8-sig"))
+        except UnicodeDecodeError as error:
+            raise VarmisuseError(f"cannot read {path}: it is not valid UTF-8; save it as UTF-8") from error
+        except (OSError, ValueError, RecursionError) as error:
             raise VarmisuseError(f"cannot read {path}: {error}") from error
-        if name == "varmisuse.toml":
-            return _settings(path, table)
-        if isinstance(tool := table.get("tool"), dict) and "varmisuse" in tool:
-            return _settings(path, tool["varmisuse"])
-    return None
-
-
-def _settings(path: Path, table: Any) -> Settings:
-    if not isinstance(table, dict):
-        raise VarmisuseError(f"{path}: tool.varmisuse must be a table")
-    settings = Settings()
-    for key, value in table.items():
-        try:
-            settings = _with(settings, key, value, path.parent)
-        except ValueError as error:
-            raise VarmisuseError(f"{path}: `{key}` {error}") from error
-    return settings
-
-
-def _with(settings: Settings, key: str, value: object, folder: Path) -> Settings:
-    match key, value:
-        case "min-confidence", _:
-            return replace(settings, min_confidence=parse_confidence(value))
-        case "exclude", list(patterns) if all(isinstance(pattern, str) for pattern in patterns):
-            return replace(settings, exclude=(str(folder), tuple(patterns)))
-        case "model", str(model):
-            return replace(settings, models=(folder / model,))
-        case "model", list(models) if all(isinstance(model, str) for model in models):
-            return replace(settings, models=tuple(folder / model for model in models))
-        case "baseline", str(baseline):
-            return replace(settings, baseline=folder / baseline)
-        case "version", _ if value == CONFIG_VERSION:
-            return settings
-        case "version", _:
-            raise ValueError(f"is {value!r}, and this release reads {CONFIG_VERSION}; upgrade varmisuse")
-        case "exclude", _:
-            raise ValueError(f"must be a list of patterns, not {value!r}")
-        case "model" | "baseline", _:
-            raise ValueError(f"must be a path, not {value!r}")
-    raise ValueError(f"is not a known key; choose from {', '.join(_KEYS)}")
+        if path.name != _PYPROJECT:
+            return document
+        tools = document.get("tool")
+        return tools.get("varmisuse") if isinstance(tools, dict) else None
