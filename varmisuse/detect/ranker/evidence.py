@@ -1,6 +1,6 @@
 """The ranker's inputs. Unlike the network's, they see the written variable, and how it relates to its rival."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -14,12 +14,10 @@ from varmisuse.runtime.lanes import Index
 from varmisuse.runtime.vocabulary import split_name
 from varmisuse.syntax.tree.units import Use
 
-# The network's inputs and hidden vectors for both variables. New inputs go at the end, past what an older ranker reads.
-BORROWED = slice(78, -7)
 _Columns = Iterator[NDArray[Any]]
 
 
-def evidence(scores: Scores, pairs: Index, strings: list[str]) -> Floats:
+def evidence(scores: Scores, pairs: Index, strings: Sequence[str]) -> Floats:
     """Return [pair, input] for pairs that suggest another variable than the written one."""
     batch = scores.batch
     written = scores.written[batch.slot[pairs]]
@@ -123,7 +121,7 @@ def _data_flow(batch: Batch, pairs: Index, written: Index) -> _Columns:
         yield np.isin(first * len(batch.variables) + second, siblings, kind="sort")
 
 
-def _manner(batch: Batch, pairs: Index, nodes: Index, strings: list[str]) -> _Columns:
+def _manner(batch: Batch, pairs: Index, nodes: Index, strings: Sequence[str]) -> _Columns:
     """What kind of code this is. Short names and unread variables mark samples and test cases, where anything goes."""
     unit, root = batch.unit[nodes], batch.root[nodes]
     lengths = np.array([len(strings[name]) for name in batch.variable_name.tolist()])

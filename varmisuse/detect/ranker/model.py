@@ -1,4 +1,4 @@
-"""The small network that turns the evidence about an alarm into a logit."""
+"""The small network that turns the evidence about a suspect into a logit."""
 
 from collections.abc import Mapping
 
@@ -21,7 +21,7 @@ class Ranker:
         self.offset = arrays["offset"]
 
     def __call__(self, evidence: Floats) -> Floats:
-        """Map [alarm, input] to [alarm]."""
+        """Map [suspect, input] to [suspect]."""
         inputs = standardized(evidence[:, : len(self.mean)], self.mean, self.scale)
         hidden = np.maximum(inputs @ self.first + self.bias, 0)
         logits: Floats = inputs @ self.linear + hidden @ self.second + self.offset

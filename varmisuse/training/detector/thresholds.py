@@ -1,34 +1,56 @@
-"""Turning alarms on held-out code into the three levels."""
+"""Turning the warnings on held-out code into the three levels."""
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from varmisuse.detect.network.scores import Floats
-from varmisuse.runtime.folder import LEVELS
+from varmisuse.detect.pipeline import confidence_of, merge_rivals
+from varmisuse.runtime.levels import LEVELS
 from varmisuse.training.evaluation.real import MATURE_LINES
-from varmisuse.training.ranker.suspects import Suspects
+from varmisuse.training.ranker.samples import Sample
 
 ENOUGH_LINES = 200_000  # ten warnings at the strictest level
 _TAIL = 30  # warnings from which the rarer ones are extrapolated
 
 
+class Scale(NamedTuple):
+    """How a model's logits become confidences and levels."""
+
+    confidence_offset: float
+    thresholds: dict[str, float]  # the confidence at which each level starts
+
+
 class WarningCurve:
     """How many warnings per 100,000 lines each logit gives. No source weighs more than 40,000 lines."""
 
-    def __init__(self, sources: Sequence[Suspects], logits: Sequence[Floats]) -> None:
-        mature = [(source, own) for source, own in zip(sources, logits, strict=True) if source.lines]
-        kept = [own[source.findings(own)] for source, own in mature]
-        weights = np.repeat([min(1, MATURE_LINES / source.lines) for source, _ in mature], list(map(len, kept)))
-        order = np.argsort(-np.concatenate(kept))
-        self.lines = sum(source.lines for source, _ in mature)
-        self.logits = np.concatenate(kept)[order].astype(np.float64)
-        self.rates = np.cumsum(weights[order]) * 100_000 / sum(min(source.lines, MATURE_LINES) for source, _ in mature)
+    def __init__(self, samples: Sequence[Sample], logits: Sequence[Floats]) -> None:
+        """`logits` has an array for each sample. Only the samples of mature code count."""
+        warning_logits = []
+        warning_weights = []
+        weighted_lines = 0
+        self.lines = 0
+        for sample, own_logits in zip(samples, logits, strict=True):
+            if not sample.lines:
+                continue
+            warnings = merge_rivals(sample.suspects, own_logits)
+            warning_logits.append(own_logits[warnings])
+            warning_weights.append(np.full(len(warnings), min(1, MATURE_LINES / sample.lines)))
+            weighted_lines += min(sample.lines, MATURE_LINES)
+            self.lines += sample.lines
+
+        all_logits = np.concatenate(warning_logits)
+        best_first = np.argsort(-all_logits)
+        weights = np.concatenate(warning_weights)[best_first]
+        self.logits = all_logits[best_first].astype(np.float64)  # [warning], falling
+        self.rates = np.cumsum(weights) * 100_000 / weighted_lines  # [warning], rising
 
     def rate(self, logit: float) -> float:
         """Return the warnings per 100,000 lines at or above a logit."""
-        return float(np.append(0, self.rates)[np.count_nonzero(self.logits >= logit)])
+        warnings = np.count_nonzero(self.logits >= logit)
+        return float(self.rates[warnings - 1]) if warnings else 0.0
 
     def logit(self, rate: float) -> float:
         """Return the logit that gives a rate. With too little code, the tail is taken to be exponential."""
@@ -40,7 +62,8 @@ class WarningCurve:
         spread = max(self.logits[:last].mean() - self.logits[last], 0.1)
         return float(self.logits[last] + spread * math.log(self.rates[last] / rate))
 
-    def levels(self) -> tuple[float, dict[str, float]]:
-        """Return the offset that puts `high` at a confidence of one half, and each level's confidence."""
+    def scale(self) -> Scale:
+        """Return the scale that gives each level its rate, and puts `high` at a confidence of one half."""
         offset = self.logit(LEVELS["high"])
-        return offset, {level: 1 / (1 + math.exp(offset - self.logit(rate))) for level, rate in LEVELS.items()}
+        thresholds = {level: confidence_of(self.logit(rate), offset) for level, rate in LEVELS.items()}
+        return Scale(offset, thresholds)

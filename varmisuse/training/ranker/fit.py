@@ -1,78 +1,125 @@
-"""Training the ranker on real fixes, against the network's alarms on code that it never saw."""
+"""Training the ranker on real fixes, against the network's suspects in code that it never saw."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor
+from torch.nn.functional import softplus
 
 from varmisuse.detect.network.scores import Floats
-from varmisuse.detect.ranker.evidence import BORROWED
 from varmisuse.detect.ranker.model import Ranker, standardized
-from varmisuse.training.ranker.suspects import Suspects
+from varmisuse.detect.ranker.names import borrowed_names, input_names
+from varmisuse.training.ranker.samples import Sample
 
 FOLDS = 5
 HIDDEN = 32
-ROUNDS, STEPS = 6, 100
-BATCH = 128  # fixes in a step, against twice as many false alarms
+ROUNDS = 6
+STEPS = 100  # in a round
+BATCH = 128  # fixes in a step, against twice as many harmless suspects
 RATE = 1e-2
-ALARM_WEIGHT = 50  # of all false alarms, against all fixes
-# The network's own inputs and hidden vectors are many, and would otherwise be learned by heart.
-PENALTY, BORROWED_PENALTY = 0.01, 0.06
+HARMLESS_WEIGHT = 50  # of all harmless suspects, against all fixes
+PENALTY = 0.01
+BORROWED_PENALTY = 0.06  # the network's own inputs and hidden vectors are many, and would be learned by heart
+
+Arrays = dict[str, Floats]
 
 
-def train_ranker(sources: Sequence[Suspects]) -> tuple[dict[str, Floats], list[Floats]]:
-    """Return an ensemble's arrays, and each source's logits from the member that did not train on it."""
-    evidence = np.vstack([source.evidence for source in sources])
-    is_fix = np.concatenate([source.is_fix for source in sources])
-    sizes = [len(source.is_fix) for source in sources]
-    fold = np.repeat([crc32(source.source.encode()[::-1]) % FOLDS for source in sources], sizes)
+class TrainedRanker(NamedTuple):
+    """An ensemble with one member for each fold of the sources."""
+
+    arrays: Arrays  # what `Ranker` takes
+    logits: list[Floats]  # for each sample, [suspect], from the member that did not train on it
+
+
+def train_ranker(samples: Sequence[Sample], hidden_size: int) -> TrainedRanker:
+    """Fit a ranker for a network whose hidden vectors have the given size."""
+    evidence = np.vstack([sample.suspects.evidence for sample in samples if len(sample.suspects)])  # [suspect, input]
+    is_fix = np.concatenate([sample.is_fix for sample in samples])
+    sizes = [len(sample.suspects) for sample in samples]
+    fold = np.repeat([fold_of(sample.source) for sample in samples], sizes)
+
     scaling = {"mean": evidence.mean(0), "scale": evidence.std(0) + 0.05}
     inputs = torch.tensor(standardized(evidence, **scaling))
-    logits, members = np.zeros(len(evidence), np.float32), []
+    penalties = _penalties(hidden_size)
+    logits = np.zeros(len(evidence), np.float32)
+    members = []
     for number in range(FOLDS):
-        members.append(_fit(inputs[(fold != number) & is_fix], inputs[(fold != number) & ~is_fix], number))
-        logits[fold == number] = Ranker(scaling | members[-1])(evidence[fold == number])
-    ensemble = {
+        is_left_out = fold == number
+        fixes = inputs[~is_left_out & is_fix]
+        harmless = inputs[~is_left_out & ~is_fix]
+        member = _fit(fixes, harmless, penalties, seed=number)
+        logits[is_left_out] = Ranker(scaling | member)(evidence[is_left_out])
+        members.append(member)
+    return TrainedRanker(scaling | _as_one_layer(members), np.split(logits, np.cumsum(sizes)[:-1]))
+
+
+def fold_of(source: str) -> int:
+    """Return a source's fold. The name is reversed, since its plain checksum decides what is held out."""
+    return crc32(source.encode()[::-1]) % FOLDS
+
+
+def _penalties(hidden_size: int) -> Tensor:
+    """Return [input]: the cost of each input's squared weights."""
+    borrowed = set(borrowed_names(hidden_size))
+    return torch.tensor([BORROWED_PENALTY if name in borrowed else PENALTY for name in input_names(hidden_size)])
+
+
+def _as_one_layer(members: Sequence[Arrays]) -> Arrays:
+    """Return one wide ranker whose logit is the mean of the members'."""
+    return {
         "linear": np.mean([member["linear"] for member in members], axis=0),
         "offset": np.mean([member["offset"] for member in members], axis=0),
         "first": np.hstack([member["first"] for member in members]),
         "bias": np.hstack([member["bias"] for member in members]),
-        "second": np.hstack([member["second"] for member in members]) / np.float32(FOLDS),
+        "second": np.hstack([member["second"] for member in members]) / np.float32(len(members)),
     }
-    return scaling | ensemble, np.split(logits, np.cumsum(sizes)[:-1])
 
 
-def _fit(fixes: torch.Tensor, alarms: torch.Tensor, seed: int) -> dict[str, Floats]:
+class _Member(torch.nn.Module):
+    """`Ranker`, with weights that can be trained."""
+
+    def __init__(self, inputs: int) -> None:
+        super().__init__()
+        self.linear = torch.nn.Parameter(torch.zeros(inputs))
+        self.first = torch.nn.Parameter(torch.randn(inputs, HIDDEN) * 0.3 * inputs**-0.5)
+        self.bias = torch.nn.Parameter(torch.zeros(HIDDEN))
+        self.second = torch.nn.Parameter(torch.randn(HIDDEN) * 0.1)
+        self.offset = torch.nn.Parameter(torch.zeros(1))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        """Map [suspect, input] to [suspect]."""
+        direct = inputs @ self.linear
+        hidden = (inputs @ self.first + self.bias).relu()
+        return direct + hidden @ self.second + self.offset
+
+    def size_cost(self, penalties: Tensor) -> Tensor:
+        """Return the weighted sum of the squared weights."""
+        by_input = self.linear.square() + self.first.square().sum(1)
+        return penalties @ by_input + PENALTY * self.second.square().sum()
+
+
+def _fit(fixes: Tensor, harmless: Tensor, penalties: Tensor, seed: int) -> Arrays:
+    """Train one member. `fixes` and `harmless` are [suspect, input]."""
     torch.manual_seed(seed)
-    size = fixes.shape[1]
-    weights = {
-        "linear": torch.zeros(size),
-        "first": torch.randn(size, HIDDEN) * 0.3 * size**-0.5,
-        "bias": torch.zeros(HIDDEN),
-        "second": torch.randn(HIDDEN) * 0.1,
-        "offset": torch.zeros(1),
-    }
-    linear, first, bias, second, offset = (weight.requires_grad_() for weight in weights.values())
-    penalties = torch.full((size,), PENALTY)
-    penalties[BORROWED] = BORROWED_PENALTY
-    optimizer = torch.optim.Adam(weights.values(), RATE)
-
-    def logits(inputs: torch.Tensor) -> torch.Tensor:
-        return torch.add(inputs @ linear + (inputs @ first + bias).relu() @ second, offset)
-
-    for round_ in range(ROUNDS):
-        # Only one false alarm in a thousand matters, so they are drawn by their current score and weighted back.
+    member = _Member(fixes.shape[1])
+    optimizer = torch.optim.Adam(member.parameters(), RATE)
+    for round_number in range(ROUNDS):
+        # Only one harmless suspect in a thousand matters, so they are drawn by their current score and weighted back.
         with torch.no_grad():
-            chances = logits(alarms).sigmoid() + 0.002
+            chances = member(harmless).sigmoid() + 0.002
             chances /= chances.mean()
-        for step, drawn in enumerate(torch.multinomial(chances, STEPS * 2 * BATCH, True).view(STEPS, -1)):
-            optimizer.param_groups[0]["lr"] = RATE * (1 - (round_ + step / STEPS) / ROUNDS)
-            missed = nn.functional.softplus(-logits(fixes[torch.randint(len(fixes), (BATCH,))])).mean()
-            raised = (nn.functional.softplus(logits(alarms[drawn])) / chances[drawn]).mean()
-            size_cost = penalties @ (linear.square() + first.square().sum(1)) + PENALTY * second.square().sum()
-            torch.autograd.backward(missed + ALARM_WEIGHT * raised + size_cost)
+        draws = torch.multinomial(chances, STEPS * 2 * BATCH, replacement=True).view(STEPS, -1)
+        for step, drawn in enumerate(draws):
+            progress = (round_number + step / STEPS) / ROUNDS
+            optimizer.param_groups[0]["lr"] = RATE * (1 - progress)
+            drawn_fixes = torch.randint(len(fixes), (BATCH,))
+            missed = softplus(-member(fixes[drawn_fixes])).mean()
+            raised = (softplus(member(harmless[drawn])) / chances[drawn]).mean()
+            loss = missed + HARMLESS_WEIGHT * raised + member.size_cost(penalties)
+            torch.autograd.backward(loss)
             optimizer.step()
             optimizer.zero_grad()
-    return {name: weight.detach().numpy() for name, weight in weights.items()}
+    return {name: weight.detach().numpy() for name, weight in member.named_parameters()}

@@ -1,0 +1,81 @@
+"""The pipeline's first step: from the network's scores to the names that are worth ranking."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from varmisuse.detect.network.scores import Floats, Scores
+from varmisuse.detect.ranker.evidence import evidence
+from varmisuse.runtime.lanes import Index, ramp
+
+MOST_PER_SLOT = 2
+LEAST_PROBABILITY = 0.1
+
+
+@dataclass(frozen=True)
+class Suspects:
+    """Reads at which the network prefers another variable. Each array has a row for each suspect.
+
+    `unit` counts the units that were scored together. Nodes and variables are numbered within their unit.
+    """
+
+    unit: Index
+    node: Index
+    found: Index  # the variable that is read
+    suggested: Index  # the one that the network prefers
+    log_odds: Floats  # of the suggested variable against the found one
+    evidence: Floats  # [suspect, ranker input]; it has no columns unless it was asked for
+
+    def __len__(self) -> int:
+        return len(self.node)
+
+
+def suspect_pairs(scores: Scores) -> Index:
+    """Return the pairs of the best few candidates that beat the written variable, by slot and best first."""
+    beats_written = scores.log_odds > 0
+    is_likely = scores.log_probability > np.log(LEAST_PROBABILITY)
+    pairs = np.flatnonzero(beats_written & is_likely)
+    slots = scores.batch.slot[pairs]
+    best_first = pairs[np.lexsort((-scores.logits[pairs], slots))]
+    rank_in_slot = ramp(np.bincount(slots))
+    return best_first[rank_in_slot < MOST_PER_SLOT]
+
+
+def find_suspects(scores: Scores, strings: Sequence[str], *, with_evidence: bool) -> Suspects:
+    """Return a batch's suspects."""
+    batch = scores.batch
+    pairs = suspect_pairs(scores)
+    nodes = batch.slots[batch.slot[pairs]]
+    units = batch.unit[nodes]
+    first_variable = batch.first_variable[units]
+    needs_evidence = with_evidence and len(pairs) > 0
+    return Suspects(
+        unit=units,
+        node=nodes - batch.root[nodes],
+        found=batch.variable[nodes] - first_variable,
+        suggested=batch.candidate[pairs] - first_variable,
+        log_odds=scores.log_odds[pairs],
+        evidence=evidence(scores, pairs, strings) if needs_evidence else np.empty((len(pairs), 0), np.float32),
+    )
+
+
+def joined(groups: Sequence[Suspects]) -> Suspects:
+    """Return the suspects of several batches as one table. Their units are numbered on, so that they stay apart."""
+    groups = [group for group in groups if len(group)]
+    if not groups:
+        none = np.empty(0, np.int64)
+        return Suspects(none, none, none, none, np.empty(0, np.float32), np.empty((0, 0), np.float32))
+    units = []
+    first_unit = 0
+    for group in groups:
+        units.append(group.unit + first_unit)
+        first_unit += int(group.unit.max()) + 1
+    return Suspects(
+        unit=np.concatenate(units),
+        node=np.concatenate([group.node for group in groups]),
+        found=np.concatenate([group.found for group in groups]),
+        suggested=np.concatenate([group.suggested for group in groups]),
+        log_odds=np.concatenate([group.log_odds for group in groups]),
+        evidence=np.concatenate([group.evidence for group in groups]),
+    )

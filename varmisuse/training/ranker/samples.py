@@ -1,0 +1,91 @@
+"""The network's suspects in held-out code and in functions with known bugs: what calibration works on."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from varmisuse.detect.network.model import Model
+from varmisuse.detect.pipeline import suspects_in
+from varmisuse.detect.suspects import Suspects, joined
+from varmisuse.syntax.tree.units import Unit
+from varmisuse.training.corpus.injection import inject
+from varmisuse.training.corpus.mine import Fix, buggy_units
+from varmisuse.training.corpus.shards import Shard
+from varmisuse.training.corpus.sources import Source
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One source's suspects, and which of them are the repair of a known bug."""
+
+    source: str
+    suspects: Suspects
+    is_fix: NDArray[np.bool_]  # [suspect]
+    lines: int = 0  # of mature code; 0 where the functions are buggy
+    bugs: int = 0  # real ones, suspected or not
+
+
+class _KnownBug(NamedTuple):
+    unit: Unit
+    strings: Sequence[str]
+    node: int
+    right: str
+
+
+def in_held_out(model: Model, shard: Shard) -> Sample:
+    """Return the suspects in a shard's held-out code, which is taken to be correct."""
+    units = [shard.unit(number) for number in np.flatnonzero(shard.index["held_out"])]
+    batches = suspects_in(units, shard.strings(), model, with_evidence=can_have_ranker(model))
+    suspects = joined([suspects for _, suspects in batches])
+    is_fix = np.zeros(len(suspects), np.bool_)
+    return Sample(shard.about["repo"], suspects, is_fix, lines=shard.about["held_out_lines"])
+
+
+def in_fixed_functions(model: Model, source: Source, fixes: Sequence[Fix]) -> Sample:
+    """Return the suspects in functions as they were before their fix."""
+    with source.fetched(fix.commit for fix in fixes) as clone:
+        bugs = (
+            _KnownBug(unit, parsed.strings, node, fix.right) for fix, parsed, unit, node in buggy_units(clone, fixes)
+        )
+        suspects, is_fix = _labelled(model, bugs)
+    return Sample(source.name, suspects, is_fix, bugs=len(fixes))
+
+
+def in_injected(model: Model, shard: Shard, count: int) -> Sample:
+    """Return the suspects in held-out functions with a synthetic bug.
+
+    History has few blatant bugs, since they are seldom committed. A ranker that saw none would doubt them.
+    """
+    random = np.random.default_rng(0)
+    strings = shard.strings()
+    held_out = np.flatnonzero(shard.index["held_out"])
+    bugs = []
+    for number in random.permutation(held_out)[:count]:
+        injected = inject(shard.unit(number), random)
+        if injected:
+            unit, bug = injected
+            right = strings[unit.variables["name"][bug.right]]
+            bugs.append(_KnownBug(unit, strings, bug.node, right))
+    suspects, is_fix = _labelled(model, bugs)
+    return Sample(shard.about["repo"], suspects, is_fix)
+
+
+def can_have_ranker(model: Model) -> bool:
+    """The pointer objective has no hidden vectors, and so no ranker."""
+    return model.description.architecture.objective == "slots"
+
+
+def _labelled(model: Model, bugs: Iterable[_KnownBug]) -> tuple[Suspects, NDArray[np.bool_]]:
+    """Return the suspects in each bug's unit, and whether each is its repair."""
+    groups = []
+    is_fix = []
+    for bug in bugs:
+        for _, suspects in suspects_in([bug.unit], bug.strings, model, with_evidence=can_have_ranker(model)):
+            groups.append(suspects)
+            suggested_names = bug.unit.variables["name"][suspects.suggested]
+            for node, name in zip(suspects.node, suggested_names, strict=True):
+                is_fix.append(node == bug.node and bug.strings[name] == bug.right)
+    return joined(groups), np.array(is_fix, np.bool_)
