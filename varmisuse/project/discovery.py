@@ -1,22 +1,20 @@
-"""Finding the files to check."""
+"""Finding the files to check, and keeping a record of what is left out and why."""
 
 import os
 from collections.abc import Collection, Iterable, Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from varmisuse.errors import VarmisuseError
-from varmisuse.git import repository_root
+from varmisuse.project import foreign
 from varmisuse.project.config import Configuration, Settings
-from varmisuse.project.ignoring import (
-    Rules,
-    exclude_rules,
-    ignore_file,
-    inherited_ignore_files,
-    is_excluded_by_default,
-    is_ignored,
-)
-from varmisuse.syntax.languages import language_by_name, language_by_shebang
+from varmisuse.project.defaults import default_for_folder
+from varmisuse.project.descent import Descent
+from varmisuse.project.entries import LINK_TO_FOLDER, NO_LANGUAGE, NOT_A_FILE, Selection, is_script, why_not_source
+from varmisuse.project.exclusions import Exclusions, Folder
+from varmisuse.project.skip import COUNTED_KINDS, Skip
+from varmisuse.syntax.embedded.kinds import has_supported_suffix
+
+__all__ = ["Discovery", "Skip", "Target"]
 
 
 class Target(NamedTuple):
@@ -28,102 +26,173 @@ class Target(NamedTuple):
 
 
 class Discovery:
-    """One search. `unreadable` collects the folders that it could not list."""
+    """One search. It remembers what git and the ignore files said, so make a new one to see a change."""
 
-    def __init__(self, configuration: Configuration, force_exclude: bool, only: Collection[str] | None = None) -> None:
-        """`only` narrows the search to some real paths, without walking the rest."""
-        self.configuration, self.force_exclude = configuration, force_exclude
-        self.unreadable: dict[str, str] = {}
-        self._only = None if only is None else {str(p) for path in map(Path, only) for p in (path, *path.parents)}
-        self._excludes: dict[object, Rules] = {}
+    def __init__(
+        self,
+        configuration: Configuration,
+        force_exclude: bool = False,
+        only: Collection[str] | None = None,
+        *,
+        list_all: bool = False,
+    ) -> None:
+        """`only` narrows the search to some real paths, without walking the rest.
+
+        `list_all` records each file that is left out, of any language. Only environments are then left as folders.
+        """
+        self.configuration = configuration
+        self.force_exclude = force_exclude
+        self.skipped: dict[str, Skip] = {}  # by absolute path
+        self.unreadable: dict[str, str] = {}  # folders that could not be listed, with the cause
+        self._list_all = list_all
+        self._selection = Selection(only)
+        self._exclusions = Exclusions(configuration)
+        self._forced = Descent(self._exclusions, use_ignores=False)
+        self._as_walked = Descent(self._exclusions, use_ignores=True)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What kept the search from being sure of its result."""
+        return self._exclusions.warnings
 
     def find(self, paths: Iterable[str]) -> list[Target]:
         """Return each file once, however many names lead to it, in order of path."""
-        targets = [target for path in paths for target in self._expand(path)]
-        # A file's own name beats a link to it, whatever the order of the arguments.
-        targets.sort(key=lambda t: (not t.is_named, os.path.islink(t.path), t.path), reverse=True)
-        real_folders = {folder: os.path.realpath(folder) for folder in {os.path.dirname(t.path) for t in targets}}
-
-        def real(path: str) -> object:
-            folder, name = os.path.split(path)
-            return os.path.split(os.path.realpath(path)) if os.path.islink(path) else (real_folders[folder], name)
-
-        return sorted({real(target.path): target for target in targets}.values(), key=lambda target: target.path)
+        targets: list[Target] = []
+        for path in paths:
+            targets += self._expand(path)
+        for target in targets:  # one path may leave out what another names
+            self.skipped.pop(target.path, None)
+        return sorted(self._without_aliases(targets), key=lambda target: target.path)
 
     def named(self, path: str) -> Iterator[Target]:
-        """Yield the target for an absolute path that the user gave, unless exclusions are forced and one applies."""
-        if not (self.force_exclude and self._is_excluded_on_the_way(path, False)):
-            yield Target(path, self.configuration.at(os.path.dirname(path)), not self.force_exclude)
+        """The old form of `target_for`."""
+        return filter(None, [self.target_for(path)])
+
+    def target_for(self, path: str) -> Target | None:
+        """Return the target for an absolute path that the user gave, unless exclusions are forced and one applies."""
+        skip = self._forced.why_not(path) if self.force_exclude else None
+        if skip:
+            self._record(path, skip._replace(is_named=True))
+            return None
+        return Target(path, self.configuration.for_file(path), is_named=not self.force_exclude)
+
+    def why_skipped(self, path: str) -> Skip | None:
+        """Return why a scan of its project would leave out an absolute path, which need not exist.
+
+        The content plays no part, so a name without a suffix passes: it may be a script's.
+        """
+        has_suffix = bool(os.path.splitext(path)[1])
+        if has_suffix and not has_supported_suffix(path):
+            return NO_LANGUAGE
+        return self._as_walked.why_not(path)
 
     def _expand(self, given: str) -> Iterator[Target]:
         path = os.path.abspath(given)
         if not given or not os.path.exists(path):
             raise VarmisuseError(f"no such file or folder: {given}")
         if os.path.isdir(path):
-            if not (self.force_exclude and self._is_excluded_on_the_way(path, True)):
-                yield from self._walk(path)
-        elif os.path.isfile(path) and self._is_wanted(path):
-            yield from self.named(path)
+            yield from self._named_folder(path)
+        elif not self._selection.holds(path):
+            return
+        elif not os.path.isfile(path):
+            self._record(path, NOT_A_FILE._replace(is_named=True))
+        elif not has_supported_suffix(path) and not is_script(path, if_unreadable=True):
+            self._record(path, NO_LANGUAGE._replace(is_named=True))
+        elif target := self.target_for(path):
+            yield target
 
-    def _is_wanted(self, path: str) -> bool:
-        return self._only is None or os.path.realpath(path) in self._only
+    def _named_folder(self, path: str) -> Iterator[Target]:
+        reached = self._forced.reach(path) if self.force_exclude else None
+        if isinstance(reached, Skip):
+            self._record(path, reached._replace(is_folder=True, is_named=True))
+            return
+        start = self._exclusions.start(path, is_asked_for=True, use_ignores=True)
+        if reached:
+            start = start._replace(unless_tracked=reached.unless_tracked)
+        yield from self._walk(start)
 
-    def _exclude(self, settings: Settings) -> Rules:
-        if settings.exclude not in self._excludes:
-            self._excludes[settings.exclude] = exclude_rules(*settings.exclude or ("", ()))
-        return self._excludes[settings.exclude]
-
-    def _is_excluded_on_the_way(self, path: str, is_folder: bool) -> bool:
-        """Look at every folder between the project's top and the path, as a walk from there would have."""
-        top = repository_root(Path(path).parent) or Path.cwd()
-        steps = [(str(parent), True) for parent in Path(path).parents if top in parent.parents]
-        return any(
-            is_excluded_by_default(*step)
-            or self._exclude(self.configuration.at(os.path.dirname(step[0]))).verdict(*step)
-            for step in (*steps, (path, is_folder))
-        )
-
-    def _walk(self, start: str) -> Iterator[Target]:
-        stack = [(start, tuple(rules.sparing(start) for rules in inherited_ignore_files(start)))]
-        while stack:
-            folder, ignores = stack.pop()
+    def _walk(self, start: Folder) -> Iterator[Target]:
+        pending = [start]
+        while pending:
+            folder = pending.pop()
             try:
-                with os.scandir(folder) as listing:
-                    entries = {entry.name: entry for entry in listing}
+                entries = self._selection.entries(folder.path)
             except OSError as error:
-                self.unreadable[folder] = f"cannot be listed: {error.strerror}"
+                self.unreadable[folder.path] = f"cannot be listed: {error.strerror}"
                 continue
-            if ".git" in entries and folder != start:
-                ignores = inherited_ignore_files(folder)
-            if ".gitignore" in entries:
-                ignores = ignore_file(folder) + ignores
-            settings = self.configuration.at(folder)
-            exclude = self._exclude(settings)
-            if not exclude.folder.startswith(os.path.join(start, "")) and exclude.folder != start:
-                exclude = exclude.sparing(start)
-            for entry in entries.values():
-                path, is_folder = entry.path, entry.is_dir(follow_symlinks=False)
-                if (
-                    self._is_wanted(path)
-                    and (is_folder or _may_be_source(path))
-                    and not is_excluded_by_default(path, is_folder)
-                    and not exclude.verdict(path, is_folder)
-                    and not is_ignored(ignores, path, is_folder)
-                ):
-                    if is_folder:
-                        stack.append((path, ignores))
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    entered = self._exclusions.enter(folder, entry.name)
+                    if isinstance(entered, Folder):
+                        pending.append(entered)
                     else:
-                        yield Target(path, settings, False)
+                        self._record_folder(folder, entry, entered)
+                elif self._is_checked(folder, entry):
+                    yield Target(entry.path, self.configuration.for_file(entry.path), is_named=False)
 
+    def _is_checked(self, folder: Folder, entry: os.DirEntry[str]) -> bool:
+        skip = why_not_source(entry)
+        if skip and skip != LINK_TO_FOLDER and not self._list_all:
+            return False
+        skip = skip or self._exclusions.why_not(folder, entry.name)
+        if skip:
+            self._record(entry.path, skip)
+        return skip is None
 
-def _may_be_source(path: str) -> bool:
-    suffix = os.path.splitext(path)[1].lower()
-    if suffix == ".ipynb" or language_by_name(path):
-        return os.path.isfile(path) or not os.path.exists(path)  # a dangling link is reported when it is read
-    if suffix or not os.path.isfile(path):
-        return False
-    try:
-        with open(path, "rb") as file:
-            return language_by_shebang(file.read(256)) is not None
-    except OSError:
-        return False
+    def _record_folder(self, parent: Folder, entry: os.DirEntry[str], skip: Skip) -> None:
+        """Record a folder that is left out: file by file where that is wanted and cheap, or else as a whole."""
+        if not self._is_sealed(entry.path):
+            if self._list_all or skip.kind in COUNTED_KINDS:
+                self._record_contents(entry.path, skip)
+                return
+        elif skip.kind in ("vendored", "environment"):
+            # Git's list costs no walk. Packages or an environment that someone has committed are vendored code.
+            tracked = [os.path.join(entry.path, *name.split("/")) for name in parent.tracked_in(entry.name)]
+            sources = [path for path in tracked if has_supported_suffix(path) and self._selection.holds(path)]
+            for path in sources:
+                self._record(path, skip._replace(kind="vendored"))
+            if sources:
+                return
+        self._record(entry.path, skip._replace(is_folder=True))
+
+    def _record_contents(self, top: str, skip: Skip) -> None:
+        """Read no configuration and no ignore file here: a fault in other people's files must not stop a scan."""
+        pending = [top]
+        while pending:
+            folder = pending.pop()
+            try:
+                entries = self._selection.entries(folder)
+            except OSError:
+                self._record(folder, skip._replace(is_folder=True))
+                continue
+            for entry in entries:
+                if not entry.is_dir(follow_symlinks=False):
+                    not_source = why_not_source(entry)
+                    if self._list_all or not not_source:
+                        self._record(entry.path, not_source or skip)
+                elif not self._is_sealed(entry.path):
+                    pending.append(entry.path)
+                elif default := default_for_folder(entry.path):
+                    self._record(entry.path, default.skip._replace(is_folder=True))
+
+    def _is_sealed(self, folder: str) -> bool:
+        """Return whether a folder may be too large to walk for the sake of a count."""
+        if foreign.INSTALLED.covers(os.path.basename(folder) + "/"):
+            return not self._list_all
+        default = default_for_folder(folder)
+        return default is not None and default.skip.kind == "environment"
+
+    def _record(self, path: str, skip: Skip) -> None:
+        if skip.is_named or path not in self.skipped:
+            self.skipped[path] = skip
+
+    def _without_aliases(self, targets: list[Target]) -> list[Target]:
+        """A named file beats a found one, and a file's own name beats a link, whatever the order of the arguments."""
+        links = {target.path for target in targets if os.path.islink(target.path)}
+        kept: dict[str, Target] = {}
+        for target in sorted(targets, key=lambda target: (not target.is_named, target.path in links, target.path)):
+            real = self._selection.real_path(target.path, is_link=target.path in links)
+            first = kept.setdefault(real, target)
+            if self._list_all and first.path != target.path:
+                self._record(target.path, Skip("unsupported", "it is another name of a file that is checked"))
+        return list(kept.values())

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -23,7 +24,7 @@ class Matcher(NamedTuple):
 
     folder: str
     lines: tuple[str, ...]
-    ignores_case: bool = False
+    ignores_case: bool = False  # then the lines are in lower case
 
     def verdict(self, path: str, is_folder: bool) -> bool | None:
         """Return whether the last line that speaks of an absolute path matches it or, with `!`, spares it."""
@@ -34,7 +35,7 @@ class Matcher(NamedTuple):
             relative += "/"
         if self.ignores_case:
             relative = relative.lower()
-        return _compiled(self.lines, self.ignores_case).check_file(relative).include
+        return _compiled(self.lines).check_file(relative).include
 
     def sparing(self, folder: str) -> "Matcher":
         """Return a matcher without the lines that match a folder which the user asked for."""
@@ -59,6 +60,15 @@ def matcher_of(patterns: Patterns) -> Matcher:
     return Matcher(folder, tuple(lines))
 
 
+def is_matched(matchers: Iterable[Matcher], path: str, is_folder: bool) -> bool:
+    """Return the verdict of the first matcher that has one."""
+    for matcher in matchers:
+        verdict = matcher.verdict(path, is_folder)
+        if verdict is not None:
+            return verdict
+    return False
+
+
 def is_valid(line: str) -> bool:
     """Return whether a line is a pattern, a comment or blank."""
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
@@ -81,7 +91,7 @@ def _relative(path: str, folder: str) -> str:
 
 
 @lru_cache(4096)
-def _compiled(lines: tuple[str, ...], ignores_case: bool) -> "PathSpec[Any]":
+def _compiled(lines: tuple[str, ...]) -> "PathSpec[Any]":
     from pathspec import GitIgnoreSpec
 
-    return GitIgnoreSpec.from_lines(map(str.lower, lines) if ignores_case else lines)
+    return GitIgnoreSpec.from_lines(lines)
