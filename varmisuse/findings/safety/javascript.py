@@ -1,0 +1,160 @@
+"""The edits that could make working JavaScript or TypeScript throw, or stop it compiling."""
+
+from varmisuse.findings.code.names import Occurrence
+from varmisuse.findings.code.nodes import HOISTED, LOOPS, Ancestry, field, frame_of, holds, operator_of, past_wrappers
+from varmisuse.findings.code.roles import Role, needs_an_object, whole_target
+from varmisuse.findings.safety.checker import MOST_READS, Checker
+from varmisuse.findings.safety.closures import closure_under
+from varmisuse.findings.safety.declarations import ASSIGNABLE, Kind, is_initialized, kind_of
+from varmisuse.findings.safety.flow import Flow
+from varmisuse.syntax.table import Mode
+from varmisuse.syntax.tree.scopes import Variable
+
+
+class JavaScriptChecker(Checker):
+    """Judges edits to JavaScript's and TypeScript's variables."""
+
+    def proves(self, occurrence: Occurrence) -> bool:
+        """A read proves nothing, unless it would throw on `undefined`."""
+        role = self.code.role(occurrence)
+        if role is Role.READ:
+            return needs_an_object(self.code.ancestry(occurrence.offset))
+        return role is not Role.DECLARE
+
+    def against_reading(self, place: Occurrence, name: str) -> str | None:
+        """The name must be past its declaration, and have been given a value."""
+        variable = self.code.resolve(place.scope, name)
+        if variable is None:
+            return None if self._is_global(name) else f"`{name}` is not declared here"
+        if self._kind(variable) is Kind.TYPE:
+            return f"`{name}` is {Kind.TYPE.value}"
+        ancestry = self.code.ancestry(place.offset)
+        if not self._is_declared(variable, ancestry):
+            return f"`{name}` would be read before its declaration"
+        if not self._has_value(self.flow(name, variable), name, variable, ancestry):
+            return f"`{name}` may have no value yet here"
+        return None
+
+    def against_storing(self, place: Occurrence, name: str) -> str | None:
+        """The name must be a variable that can be assigned, and past its declaration."""
+        variable = self.code.resolve(place.scope, name)
+        if place.mode not in (Mode.ASSIGN, Mode.READ):
+            return self._against_declaring(place, name, variable)
+        if variable is None:
+            return f"`{name}` is not declared here"
+        if self._kind(variable) not in ASSIGNABLE:
+            return f"`{name}` is {self._kind(variable).value}, and cannot be assigned"
+        if not self._is_declared(variable, self.code.ancestry(place.offset)):
+            return f"`{name}` would be assigned before its declaration"
+        return None
+
+    def against_removing(self, place: Occurrence, name: str) -> str | None:
+        """The name must stay declared, and its later reads must find a value all the same."""
+        code = self.code
+        variable = code.resolve(place.scope, name)
+        uses = code.uses(name, variable)
+        if place.mode is not Mode.ASSIGN and not self._stays_declared(place, name, variable):
+            return f"`{name}` would be left undeclared"
+        flow = self.flow(name, variable, without=place.offset)
+        ancestry = code.ancestry(place.offset)
+        if flow.is_bound(ancestry, code.root):
+            return None
+        refusal = f"`{name}` may be left without a value"
+        if len(uses) > MOST_READS:
+            return refusal
+        for use in uses:
+            if code.role(use) not in (Role.READ, Role.UPDATE):
+                continue
+            read = code.ancestry(use.offset)
+            if variable is None and not flow.is_bound(read, code.root):
+                return refusal
+            if variable and not self._has_value(flow, name, variable, read, without=place.offset):
+                return refusal
+        return None
+
+    def _against_declaring(self, place: Occurrence, name: str, variable: Variable | None) -> str | None:
+        """Only `var` may declare a name again, and no declaration may hide a name that is in use."""
+        kind = kind_of(self.code.ancestry(place.offset))
+        if kind not in (Kind.VAR, Kind.LET, Kind.CONST):
+            return f"the name is {kind.value}"
+        if variable is None:
+            rivals = sum(new == name for offset, new in self.planned.items() if offset != place.offset)
+            is_unused = self.code.is_complete and not rivals and not self.code.uses(name, None)
+            is_unused = is_unused and not self.code.variables(name)
+            return None if is_unused else f"declaring `{name}` here may hide or repeat another `{name}`"
+        is_same_function = variable.scope is place.scope.function
+        if kind is Kind.VAR and is_same_function and self._kind(variable) in (Kind.VAR, Kind.PARAMETER):
+            return None
+        return f"`{name}` is already declared"
+
+    def _stays_declared(self, place: Occurrence, name: str, variable: Variable | None) -> bool:
+        for use in self.code.uses(name, variable)[:MOST_READS]:
+            is_kept = use.offset != place.offset and use.offset not in self.planned
+            if is_kept and use.mode in (Mode.HOISTED, Mode.PARAMETER):
+                return True
+        # A name that nothing mentions can go, unless another file may import it.
+        is_local = variable is not None and variable.scope.parent is not None
+        return is_local and len(self.words.find(name, frame_of(self.code.ancestry(place.offset))[0])) == 1
+
+    def _kind(self, variable: Variable) -> Kind:
+        return kind_of(self.code.ancestry(self.code.declaration(variable)))
+
+    def _is_global(self, name: str) -> bool:
+        """Return whether the file counts on the environment for a name: it reads it, and neither tests nor sets it."""
+        uses = self.code.uses(name, None)[:MOST_READS]
+        if not uses or not self.code.is_complete or self.code.variables(name):
+            return False
+        users = (past_wrappers(self.code.ancestry(use.offset))[1] for use in uses)
+        return all(use.mode is Mode.READ for use in uses) and all(operator_of(user) != "typeof" for user in users)
+
+    def _is_declared(self, variable: Variable, ancestry: Ancestry) -> bool:
+        declaration = self.code.ancestry(self.code.declaration(variable))
+        kind, home = kind_of(declaration), self.code.home(variable)
+        offset = ancestry[0].start_byte
+        if kind is Kind.VAR and holds(field(home, "parameters"), offset):
+            return False  # a default cannot see into the body
+        closure = closure_under(ancestry, home)
+        if not closure:
+            return is_initialized(declaration, kind, offset)
+        is_hoisted = closure[0].type in HOISTED and holds(closure[1], declaration[0].start_byte)
+        if kind in (Kind.VAR, Kind.FUNCTION, Kind.IMPORT) or (kind is Kind.PARAMETER and is_hoisted):
+            return True
+        if not is_hoisted and is_initialized(declaration, kind, closure[0].start_byte):
+            return True
+        is_in_switch = any(node.type == "switch_body" for node in declaration[: declaration.index(home)][:6])
+        first_run = self.closures.first_run(closure)
+        is_after_scope = first_run >= home.end_byte
+        return not is_in_switch and (is_after_scope or is_initialized(declaration, kind, first_run))
+
+    def _has_value(
+        self, flow: Flow, name: str, variable: Variable, ancestry: Ancestry, without: int | None = None
+    ) -> bool:
+        """`undefined` is an everyday value, so an assignment on some way is enough unless an object is needed."""
+        if self._kind(variable) not in (Kind.VAR, Kind.LET):
+            return True
+        home = self.code.home(variable)
+        closure = closure_under(ancestry, home)
+        if flow.is_bound(ancestry, home):
+            return True
+        offset = self.closures.first_run(closure) if closure else ancestry[0].start_byte
+        if closure and offset < home.end_byte and flow.is_bound(self.code.ancestry(offset), home):
+            return True
+        is_strict = needs_an_object(ancestry) and (not closure or offset < home.end_byte)
+        loops = [node for node in ancestry[: ancestry.index(home)] if node.type in LOOPS]
+        for use in self.code.uses(name, variable)[:MOST_READS]:
+            is_kept = use.offset != without and use.offset not in self.planned
+            if not is_kept or use.mode is Mode.READ or self.code.role(use) is not Role.STORE:
+                continue
+            store = self.code.ancestry(use.offset)
+            if frame_of(store)[0] not in (home, frame_of(ancestry)[0]) and closure:
+                return True  # another function sets it, and the order of their calls is the program's business
+            is_earlier = _end_of_store(store) <= offset or any(holds(loop, use.offset) for loop in loops)
+            if not is_strict and (is_earlier or frame_of(store)[0] != home):
+                return True
+        return False
+
+
+def _end_of_store(store: Ancestry) -> int:
+    """Return where an assignment has taken effect, which is after its value has been worked out."""
+    owner = whole_target(store)[1]
+    return (field(owner, "right") or owner).end_byte
