@@ -1,0 +1,1 @@
+"""The second, larger model. It rereads suspects, and at `full` it reads every name."""

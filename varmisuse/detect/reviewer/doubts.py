@@ -1,0 +1,120 @@
+"""Doubts: the names that may be wrong, and the rounds of windows that gather what is known about each."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from varmisuse.detect.detection import Detection
+from varmisuse.detect.pipeline import logit_of
+from varmisuse.detect.reviewer.answers import ABSENT, Opinion, log_odds
+from varmisuse.detect.reviewer.roles import Roles
+from varmisuse.detect.reviewer.schedule import Rounds
+from varmisuse.detect.reviewer.windows import MASK, Span, Text, Window
+
+_FARTHEST_PARTNER = 300  # bytes between the two names of a swap
+_MOST_PARTNERS = 2
+
+
+class Partner(NamedTuple):
+    """A site that shows a doubt's suggested name, and could show its written one instead."""
+
+    site: int
+    definition: int  # of the written name
+
+
+@dataclass
+class Doubt:
+    """A name that may be wrong, with one repair."""
+
+    site: int
+    rule: str
+    suggested: str
+    definition: int
+    is_local: bool
+    suspect: float | None = None  # the logit of the first model's confidence, if that model raised the doubt
+    shown: float | None = None  # the reviewer's score for the name as it stands, if the reviewer did
+    masked: float = 0.0  # the log-odds of the repair, with the name masked
+    partner: Partner | None = None  # in a swap
+    partner_masked: float = 0.0  # the log-odds of the change there, once this one is made
+
+
+def doubt_of(detection: Detection, text: Text) -> Doubt:
+    """Return the doubt that one of the first model's detections raises."""
+    site = text.sites.first_from(detection.offset)
+    suspect = logit_of(detection.confidence, offset=0)
+    return Doubt(site, detection.rule, detection.suggested, detection.definition, is_local=True, suspect=suspect)
+
+
+def read_shown(text: Text, roles: Roles, passages: list[Span], least_shown: float) -> Rounds[list[Doubt]]:
+    """Read passages as they stand, and return the doubts that score at least so much."""
+    windows = [text.window(text.around(passage), {}) for passage in passages]
+    answers = yield windows
+    doubts = []
+    for passage, window, answer in zip(passages, windows, answers, strict=True):
+        for site in text.sites.starting_in(*passage):
+            opinion = answer.get(window.index_of(site))
+            if opinion and opinion.doubt >= least_shown:
+                doubts += _best_repair(site, opinion, window, roles, least_shown)
+    return doubts
+
+
+def _best_repair(site: int, opinion: Opinion, window: Window, roles: Roles, least_shown: float) -> list[Doubt]:
+    """Return the doubt with the likeliest repair that resolves, or nothing."""
+    role = roles.role(site)
+    if role is None:
+        return []
+    for other, log_probability in sorted(opinion.log_probabilities.items(), key=lambda item: -item[1]):
+        shown = opinion.doubt + log_probability
+        if shown < least_shown:
+            break
+        definition = None if other == ABSENT else roles.definition(role, window.names[other])
+        if definition is not None:
+            return [Doubt(site, role.rule, window.names[other], definition, role.is_local, shown=shown)]
+    return []
+
+
+def read_masked(text: Text, doubts: list[Doubt]) -> Rounds[None]:
+    """Mask each doubted name in a window of its own, and record how much likelier its repair is there."""
+    windows = [text.window(text.around_site(doubt.site), {doubt.site: MASK}) for doubt in doubts]
+    answers = yield windows
+    for doubt, window, answer in zip(doubts, windows, answers, strict=True):
+        opinion = answer[window.index_of(doubt.site)]
+        doubt.masked = log_odds(window, opinion, doubt.suggested, text.sites.names[doubt.site])
+
+
+def read_partners(text: Text, roles: Roles, doubts: list[Doubt]) -> Rounds[None]:
+    """Find the doubts that are half of a swap.
+
+    Where the suggested name stands in the same statement, the repair is made and that other site is masked. If the
+    name that was just replaced is now the likelier one there, the two had changed places. The two log-odds add up to
+    those of the swapped text against the written one.
+    """
+    pairs = [(doubt, partner) for doubt in doubts for partner in _partners(text, roles, doubt)]
+    windows = []
+    for doubt, partner in pairs:
+        earlier, later = sorted((doubt.site, partner.site))
+        both = Span(int(text.sites.starts[earlier]), int(text.sites.stops[later]))
+        windows.append(text.window(text.around(both), {doubt.site: doubt.suggested, partner.site: MASK}))
+    answers = yield windows
+    for (doubt, partner), window, answer in zip(pairs, windows, answers, strict=True):
+        opinion = answer[window.index_of(partner.site)]
+        odds = log_odds(window, opinion, text.sites.names[doubt.site], doubt.suggested)
+        if odds > doubt.partner_masked:
+            doubt.partner, doubt.partner_masked = partner, odds
+
+
+def _partners(text: Text, roles: Roles, doubt: Doubt) -> list[Partner]:
+    """Return the nearest sites that could be the other half of a swap."""
+    role = roles.role(doubt.site)
+    if role is None:
+        return []
+    offset = int(text.sites.starts[doubt.site])
+    partners = []
+    for site in text.sites.starting_in(offset - _FARTHEST_PARTNER, offset + _FARTHEST_PARTNER):
+        other = roles.role(site) if text.sites.names[site] == doubt.suggested else None
+        if other is None or (other.rule, other.statement) != (role.rule, role.statement):
+            continue
+        definition = roles.definition(other, text.sites.names[doubt.site])
+        if definition is not None:
+            partners.append(Partner(site, definition))
+    partners.sort(key=lambda partner: abs(partner.site - doubt.site))
+    return partners[:_MOST_PARTNERS]
