@@ -1,6 +1,8 @@
 """A file's names: where each occurs, and which variable it means there. Everything is worked out on demand."""
 
+import builtins
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
@@ -14,6 +16,7 @@ from varmisuse.syntax.table import Mode
 from varmisuse.syntax.tree.scopes import Scope, Variable
 
 Span = tuple[int, int]  # of bytes, without its end
+BUILTINS = frozenset(dir(builtins)) - {"_"} | {"__file__"}  # Python's
 WORD = re.compile(rb"[\w$\x80-\xff]+")
 
 
@@ -44,6 +47,11 @@ class Code:
         self._namesakes: dict[str, _Namesakes] = {}
         self._ancestries: dict[int, Ancestry] = {}
         self._roles: dict[int, Role] = {}
+
+    @cached_property
+    def has_star_import(self) -> bool:
+        """Return whether Python's `import *` may define any name."""
+        return self.is_python and re.search(rb"import\s*\*", self.source) is not None
 
     def text(self, node: Node | None) -> str:
         """Return a node's source."""
@@ -82,6 +90,12 @@ class Code:
     def uses(self, name: str, variable: Variable | None) -> list[Occurrence]:
         """Return a variable's occurrences in source order, or with None those of a name that resolves to nothing."""
         return self._spelled(name).by_variable.get(variable, [])
+
+    def first_use(self, name: str, variable: Variable | None, node: Node) -> int | None:
+        """Return the offset of a variable's first occurrence in a node."""
+        uses = self.uses(name, variable)
+        index = bisect_left(uses, node.start_byte, key=lambda use: use.offset)
+        return uses[index].offset if index < len(uses) and uses[index].offset < node.end_byte else None
 
     def variables(self, name: str) -> list[Variable]:
         """Return all of the file's variables that have a name."""

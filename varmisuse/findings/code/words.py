@@ -21,7 +21,7 @@ class Words:
         """Return the offsets at which a whole word stands in a node, in order, whether in code, strings or comments."""
         searches = self._searches[node]
         if word not in searches and len(searches) < _MOST_SEARCHES:
-            searches[word] = self._search(word.encode(), node)
+            searches[word] = self.between(word, node.start_byte, node.end_byte)
         if word in searches:
             return searches[word]
         if node not in self._indexes:
@@ -30,10 +30,11 @@ class Words:
                 index[match[0]].append(match.start())
         return self._indexes[node].get(word.encode(), [])
 
-    def _search(self, word: bytes, node: Node) -> list[int]:
-        source, stop = self._source, node.end_byte
+    def between(self, text: str, start: int, stop: int) -> list[int]:
+        """Return the offsets at which a whole word stands in a stretch of the file. Nothing is remembered."""
+        source, word = self._source, text.encode()
         offsets = []
-        start = source.find(word, node.start_byte, stop)
+        start = source.find(word, start, stop)
         while start >= 0:
             end = start + len(word)
             is_continued = WORD.match(source, end, end + 1) or (start and WORD.match(source, start - 1, start))

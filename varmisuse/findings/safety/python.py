@@ -1,11 +1,8 @@
 """The edits that could make working Python raise `NameError`, `UnboundLocalError` or `SyntaxError`."""
 
-import builtins
-from functools import cached_property
-
 from tree_sitter import Node
 
-from varmisuse.findings.code.names import Occurrence
+from varmisuse.findings.code.names import BUILTINS, Occurrence
 from varmisuse.findings.code.nodes import (
     BLOCKS,
     CLASSES,
@@ -23,7 +20,6 @@ from varmisuse.findings.safety.flow import Flow
 from varmisuse.syntax.table import Mode, Opens
 from varmisuse.syntax.tree.scopes import Variable
 
-BUILTINS = frozenset(dir(builtins)) - {"_"} | {"__file__"}
 _ASSIGNERS = kinds("assignment augmented_assignment named_expression for_statement for_in_clause as_pattern_target")
 
 
@@ -163,11 +159,7 @@ class PythonChecker(Checker):
     def _is_starred(self, name: str) -> bool:
         """Return whether the file takes a name from an `import *`, as far as can be told."""
         uses = self.code.uses(name, None)
-        return bool(uses) and b"import *" in self._head and all(use.mode is Mode.READ for use in uses[:MOST_READS])
-
-    @cached_property
-    def _head(self) -> bytes:
-        return b"\n".join(self.code.text(node).encode() for node in self.code.root.children if "import" in node.type)
+        return bool(uses) and self.code.has_star_import and all(use.mode is Mode.READ for use in uses[:MOST_READS])
 
 
 def _handler_of(ancestry: Ancestry) -> Node | None:

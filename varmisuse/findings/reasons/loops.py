@@ -1,0 +1,101 @@
+"""Facts about loops and their variables."""
+
+from bisect import bisect_left
+
+from tree_sitter import Node
+
+from varmisuse.findings.code.nodes import (
+    COMPREHENSIONS,
+    Ancestry,
+    field,
+    holds,
+    kinds,
+    parts,
+    past_wrappers,
+    without_parentheses,
+)
+from varmisuse.findings.code.roles import whole_target
+from varmisuse.findings.reasons.slip import Fact, Slip, span_of
+from varmisuse.syntax.tree.scopes import Variable
+
+_EACH_LOOPS = kinds("for_statement for_in_statement for_in_clause")
+_MOST_STORES = 20
+
+
+def ended_loop(slip: Slip) -> Fact | None:
+    """Say: "`c` is the variable of a loop that has ended"."""
+    name, variable = slip.found, slip.found_variable
+    if variable is None or slip.usage.is_captured(name, variable):
+        return None
+    stores = slip.usage.stores(name, variable)
+    index = bisect_left(stores, slip.offset)
+    loop = _loop_of(slip.code.ancestry(stores[index - 1])) if index else None
+    if loop is None or loop.end_byte > slip.offset:
+        return None
+    return Fact(f"`{name}` is the variable of a loop that has ended", (span_of(stores[index - 1], name),))
+
+
+def ignored_loop_variable(slip: Slip) -> Fact | None:
+    """Say: "the loop on line 3 never reads its variable `item`", though other code reads a value of that name."""
+    name, variable = slip.suggested, slip.suggested_variable
+    if variable is None or not slip.usage.reads(name, variable):
+        return None
+    around = _loop_around(slip, variable)
+    if around is None:
+        return None
+    loop, offset = around
+    body = field(loop, "body")
+    if body is None or slip.usage.reads_in(name, variable, body.start_byte, body.end_byte) != 0:
+        return None
+    text = f"the body of the loop on {slip.line_of(offset)} never reads its variable `{name}`"
+    return Fact(text, (span_of(offset, name),))
+
+
+def whole_for_element(slip: Slip) -> Fact | None:
+    """Say: "`items` is what the loop goes through, and `item` is the loop's variable"."""
+    variable = slip.suggested_variable
+    around = _loop_around(slip, variable) if variable else None
+    if around is None:
+        return None
+    loop, offset = around
+    collection = field(loop, "right")
+    if collection is None or (collection.end_byte > slip.offset and loop.type != "for_in_clause"):
+        return None
+    if slip.code.text(without_parentheses(collection)) != slip.found or holds(collection, slip.offset):
+        return None
+    if past_wrappers(slip.ancestry)[1].type in ("subscript", "subscript_expression"):
+        return None  # `table[key]` in a loop over `table` is usual
+    text = f"`{slip.found}` is what the loop goes through, and `{slip.suggested}` is the loop's variable"
+    return Fact(text, (span_of(offset, slip.suggested), collection.byte_range))
+
+
+def _loop_around(slip: Slip, variable: Variable) -> tuple[Node, int] | None:
+    """Return the innermost loop around the finding that has the suggested variable as its own, and where it says so."""
+    loops: list[Node] = []
+    for node in slip.ancestry:
+        if node.type in COMPREHENSIONS:
+            loops += parts(node)[1:_MOST_STORES]
+        elif holds(field(node, "body"), slip.offset):
+            loops.append(node)
+    for loop in loops:
+        head = (field(loop, "left") or field(loop, "initializer")) if loop.type in _EACH_LOOPS else None
+        offset = slip.code.first_use(slip.suggested, variable, head) if head else None
+        if offset is not None and _loop_of(slip.code.ancestry(offset)) == loop:
+            return loop, offset
+    return None
+
+
+def _loop_of(store: Ancestry) -> Node | None:
+    """Return the loop whose own variable an assignment sets or steps."""
+    target, *around = whole_target(store)
+    if around[0].type in _EACH_LOOPS and target == field(around[0], "left"):
+        return around[0]
+    loop = next((node for node in around[:4] if node.type == "for_statement"), None)
+    if loop is None:
+        return None
+    # `for (i = 0, n = a.length; i < n; i++)` has only `i` as its variable.
+    step = field(loop, "increment")
+    name = store[0].text
+    steps = [step, *parts(step)] if step else []
+    is_stepped = any((field(node, "argument") or field(node, "left") or node).text == name for node in steps)
+    return loop if is_stepped and not holds(field(loop, "body"), target.start_byte) else None
