@@ -1,7 +1,14 @@
+import itertools
 import os
 
 import pytest
 from helpers import JAVASCRIPT, PYTHON, git, paths, write
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from varmisuse.project.config import Configuration, Patterns, Settings
+from varmisuse.project.discovery import Discovery
+from varmisuse.project.foreign import NOT_FOR_TRAINING, NOT_MATURE
 
 
 def test_default_excludes(scan):
@@ -26,6 +33,33 @@ def test_git_ignore_rules(scan, project):
         write(f"{name}.py")
     assert paths(scan()) == paths(scan("src")) == ["src/keep.tmp.py", "src/top.py"]
     assert paths(scan("src/out", "top.py")) == ["src/out/a.py", "top.py"]
+
+
+GLOBS = "* */ ** /* *.py x.py /x.py a a/ /a a/* a/** a/**/ **/b **/b/** a/b/ a/*/x.py a/**/y.js b/*.py".split()
+IGNORE_FILES = st.lists(st.sampled_from(GLOBS + [f"!{glob}" for glob in GLOBS]), max_size=4)
+
+
+@given(IGNORE_FILES, IGNORE_FILES)
+@example(["a/**", "!a/**/", "!*.py"], [])
+@example(["*", "!*/", "!*.py"], ["b/"])
+def test_ignore_files_mean_what_they_mean_to_git(outer, inner):
+    if not os.path.exists(".git"):
+        git("init")
+        for parts in itertools.product([".", "a", "b"], [".", "a", "b"], [".", "b"], ["x.py", "y.js"]):
+            write(os.path.join(*parts))
+    write(".gitignore", "\n".join(outer))
+    write("a/.gitignore", "\n".join(inner))
+    expected = set(git("ls-files", "--others", "--exclude-standard").split()) - {".gitignore", "a/.gitignore"}
+    assert {name for name, kind in outcome().items() if kind == "checked"} == expected
+
+
+@pytest.mark.parametrize("rule", ["*", "/*", "out", "out/**", "**/deep/"])
+def test_an_ignored_folder_is_checked_when_it_is_named(rule):
+    git("init")
+    write(".gitignore", f"{rule}\n*.tmp.py")
+    write("out/deep/a.py")
+    write("out/deep/a.tmp.py")
+    assert outcome("out/deep") == {"out/deep/a.py": "checked", "out/deep/a.tmp.py": "ignored"}
 
 
 @pytest.mark.parametrize(
@@ -65,3 +99,216 @@ def test_standard_input(scan, cli):
 
 def test_a_missing_path_is_an_error(cli):
     assert cli("scan", "nope", "--exit-zero") == (2, "", "error: no such file or folder: nope\n")
+
+
+def discovery(settings=None, **options):
+    return Discovery(Configuration(settings or Settings()), **options)
+
+
+def outcome(*names, **options):
+    """Return what happens to each file or folder that is recorded."""
+    search = discovery(**options)
+    result = {os.path.relpath(target.path): "checked" for target in search.find(names or ["."])}
+    for path, skip in search.skipped.items():
+        result[os.path.relpath(path) + "/" * skip.is_folder] = skip.kind
+    return result
+
+
+def track(*names, repository="."):
+    for name in names:
+        write(os.path.join(repository, name))
+    git("-C", repository, "init")
+    git("-C", repository, "add", "--force", "--", *names)
+
+
+TRACKED = {
+    "a.py": "checked",
+    "local_settings.py": "checked",
+    "lib/deep/a.py": "checked",
+    "build/a.py": "checked",
+    "src/coverage/deep/a.ts": "checked",
+    "price-min.js": "checked",
+    "App.vue": "checked",
+    "a.min.js": "minified",
+    "a_pb2.py": "generated",
+    "dist/a.js": "generated",
+    "build/vendor/a.py": "vendored",
+    "node_modules/left/a.js": "vendored",
+    "old.py": "excluded",
+}
+UNTRACKED = {
+    "new.py": "checked",
+    "local_new.py": "ignored",
+    "lib/deep/new.py": "ignored",
+    "build/new.py": "generated",
+    "jquery-min.js": "minified",
+    "third_party/x/a.py": "vendored",
+}
+
+
+@pytest.fixture
+def mixed():
+    track(*TRACKED)
+    for name in UNTRACKED:
+        write(name)
+    write(".gitignore", "local_*\nlib/\ndist\n")
+    write("varmisuse.toml", "exclude = ['old.py']")
+
+
+@pytest.mark.usefixtures("mixed")
+def test_tracked_files_are_checked_unless_they_are_surely_not_ours():
+    assert outcome() == TRACKED | UNTRACKED | {".git/": "environment"}
+
+
+@pytest.mark.usefixtures("mixed")
+def test_the_hook_decides_as_a_walk_does():
+    assert outcome(*TRACKED, force_exclude=True) == TRACKED
+    assert outcome("build", force_exclude=True).items() >= {("build/a.py", "checked"), ("build/new.py", "generated")}
+
+
+@pytest.mark.usefixtures("mixed")
+def test_a_narrowed_search_and_a_question_about_one_path_decide_as_a_walk_does():
+    for name, kind in (TRACKED | UNTRACKED).items():
+        path = os.path.realpath(name)
+        assert outcome(only=[path]) == {name: kind}
+        skip = discovery().why_skipped(path)
+        assert (skip.kind if skip else "checked") == kind
+
+
+@pytest.mark.usefixtures("mixed")
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [("not/yet.py", None), ("script", None), ("lib/no/b.py", "ignored"), ("notes.md", "unsupported")],
+)
+def test_a_path_need_not_exist_to_be_asked_about(name, kind):
+    skip = discovery().why_skipped(os.path.abspath(name))
+    assert (skip and skip.kind) == kind
+
+
+def test_an_installed_package_outside_any_project_is_known_for_one(tmp_path):
+    assert discovery().why_skipped(str(tmp_path / "lib/site-packages/numpy/a.py")).kind == "vendored"
+    assert discovery().why_skipped(str(tmp_path / "dist/a.py")) is None
+
+
+@pytest.mark.parametrize(("ignore_case", "kind"), [("true", "ignored"), ("false", "checked")])
+def test_ignorecase(ignore_case, kind):
+    track("build/Kept.py")
+    os.rename("build/Kept.py", "build/kept.py")
+    git("config", "core.ignorecase", ignore_case)
+    write(".gitignore", "Scratch*.PY\n")
+    write("scratchPad.py")
+    result = outcome()
+    assert result["scratchPad.py"] == kind
+    assert (result["build/kept.py"] == "checked") == (ignore_case == "true")
+
+
+def test_a_repository_inside_another_has_its_own_index_and_ignore_files():
+    write(".gitignore", "*.js\n/clones\n/linked\n")
+    for inner in ("nested", "clones/one", "linked/sub", "vendor/sub", "build/fetched"):
+        write(f"{inner}/.gitignore", "*.py\n")
+        write(f"{inner}/new.py")
+        track("a.py", "build/b.js", repository=inner)
+        git("-C", inner, "commit", "-m", "first")
+    git("init")
+    git("add", "--force", "linked/sub", "vendor/sub")
+    checked = {name for name, kind in outcome().items() if kind == "checked"}
+    assert checked == {"nested/a.py", "nested/build/b.js", "linked/sub/a.py", "linked/sub/build/b.js"}
+    named = outcome("linked/sub/build/b.js", "vendor/sub/a.py", force_exclude=True)
+    assert named == {"linked/sub/build/b.js": "checked", "vendor/sub/a.py": "vendored"}
+
+
+def test_a_tracked_file_is_known_through_a_link_to_its_folder():
+    track("real/build/a.py")
+    os.symlink("real", "link")
+    assert outcome("link") == outcome("link/build/a.py", force_exclude=True) == {"link/build/a.py": "checked"}
+
+
+def test_without_git_the_search_says_what_it_could_not_know(monkeypatch, project):
+    track("a.py", "build/a.py")
+    monkeypatch.setenv("PATH", str(project))
+    search = discovery()
+    assert [target.path for target in search.find(["."])] == [str(project / "a.py")]
+    assert search.warnings == [
+        "files that git tracks may have been left out: cannot run git: No such file or directory"
+    ]
+
+
+def test_packages_and_environments_are_not_walked_and_other_peoples_settings_not_read(monkeypatch):
+    for name in "node_modules/x/a.js env/pyvenv.cfg env/a.py vendor/a.py vendor/node_modules/a.js".split():
+        write(name)
+    write("vendor/varmisuse.toml", "broken")
+    listed, scandir = [], os.scandir
+    monkeypatch.setattr(os, "scandir", lambda path: listed.append(os.path.relpath(path)) or scandir(path))
+    assert outcome() == {
+        "node_modules/": "vendored",
+        "env/": "environment",
+        "vendor/a.py": "vendored",
+        "vendor/node_modules/": "vendored",
+    }
+    assert listed == [".", "vendor"]
+
+
+def test_listing_everything():
+    for name in "a.py notes.md types.d.ts node_modules/a.js out/a.py out/b.txt .tox/a.py".split():
+        write(name)
+    write("script", "#!/usr/bin/env python3\n")
+    write("shell", "#!/bin/sh\n")
+    write(".gitignore", "out\n")
+    os.symlink("a.py", "alias.py")
+    os.symlink(".", "loop")
+    os.mkfifo("pipe.py")
+    unsupported = "notes.md types.d.ts out/b.txt shell .gitignore alias.py loop/ pipe.py".split()
+    assert outcome(list_all=True) == dict.fromkeys(unsupported, "unsupported") | {
+        "a.py": "checked",
+        "script": "checked",
+        "node_modules/a.js": "vendored",
+        "out/a.py": "ignored",
+        ".tox/": "environment",
+    }
+
+
+def test_each_named_path_that_is_not_checked_is_recorded_as_named(project):
+    for name in "notes.md vendor/a.py dist/a.py".split():
+        write(name)
+    os.mkfifo("pipe.py")
+    search = discovery(force_exclude=True)
+    assert search.find(["notes.md", "vendor/a.py", "dist", "pipe.py", "."]) == []
+    named = {path for path, skip in search.skipped.items() if skip.is_named}
+    assert named == {str(project / name) for name in ("notes.md", "vendor/a.py", "dist", "pipe.py")}
+
+
+def test_a_file_that_one_path_names_is_not_skipped_for_another():
+    write("vendor/a.py")
+    assert outcome(".", "vendor/a.py") == outcome("vendor/a.py", ".") == {"vendor/a.py": "checked"}
+
+
+def test_extend_exclude_adds_at_every_layer(project):
+    write("varmisuse.toml", "exclude = ['app/a.py', 'spared.py']\nextend-exclude = ['app/b.py']")
+    write("app/varmisuse.toml", "extend = '../varmisuse.toml'\nextend-exclude = ['/c.py', '!spared.py']")
+    for name in "a b c d e spared".split():
+        write(f"app/{name}.py")
+    result = outcome(settings=Settings(extend_exclude=(Patterns(str(project), ("d.py",)),)))
+    assert {name for name, kind in result.items() if kind == "checked"} == {"app/e.py", "app/spared.py"}
+
+
+def test_an_absolute_pattern_works_outside_the_working_folder(scan, tmp_path):
+    write(tmp_path / "a.py")
+    write(tmp_path / "old/a.py")
+    assert len(scan(tmp_path, "--exclude", tmp_path / "old")) == 1
+
+
+@pytest.mark.parametrize(
+    ("path", "not_for_training", "not_mature"),
+    [
+        ("src/rebuild/a.py", False, False),
+        ("src/Vendor/a.py", True, True),
+        ("a_pb2_x/b.py", True, True),
+        (".github/a.py", True, False),
+        ("static/jquery.ui.js", True, False),
+        ("a.d.mts", True, True),
+        ("libs/ext/a.js", False, True),
+        ("data/a.py", False, True),
+    ],
+)
+def test_the_corpus_and_the_benchmark_each_keep_their_own_list(path, not_for_training, not_mature):
+    assert (NOT_FOR_TRAINING.covers(path), NOT_MATURE.covers(path)) == (not_for_training, not_mature)

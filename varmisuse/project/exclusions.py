@@ -10,8 +10,9 @@ from typing import NamedTuple
 from varmisuse.git import repository_root
 from varmisuse.project.config import Configuration
 from varmisuse.project.defaults import default_for_file, default_for_folder
+from varmisuse.project.gitignore import IgnoreFile, read_ignore_file
 from varmisuse.project.patterns import Matcher, is_matched, matcher_of
-from varmisuse.project.repository import Repository, read_ignore_file
+from varmisuse.project.repository import Repository
 from varmisuse.project.skip import Skip
 
 _EXCLUDED = Skip("excluded", "it is excluded by `exclude` or `extend-exclude`")
@@ -25,7 +26,7 @@ class Folder(NamedTuple):
     real: str  # the same without links, as git knows it
     repository: Repository | None
     excludes: tuple[Matcher, ...]  # most binding first
-    ignores: tuple[Matcher, ...] | None  # likewise; None where ignore files do not count
+    ignores: tuple[IgnoreFile, ...] | None  # likewise; None where ignore files do not count
     asked_for: str | None  # the folder that the user named, which no pattern may exclude
     unless_tracked: Skip | None = None  # what becomes of the files here that git does not track
 
@@ -122,8 +123,7 @@ class Exclusions:
         ignores = None
         if use_ignores:
             inherited = repository.inherited_ignores(real) if repository else ()
-            is_top = root == Path(real)
-            ignores = tuple(matcher if is_top else matcher.sparing(real) for matcher in inherited)
+            ignores = tuple(rules.sparing(real) for rules in inherited)
         return self._with_own_rules(Folder(path, real, repository, (), ignores, asked_for))
 
     def _with_own_rules(self, folder: Folder) -> Folder:

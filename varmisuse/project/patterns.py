@@ -1,10 +1,10 @@
-"""Patterns in the syntax of `.gitignore`, whether they come from such a file, the configuration or an option."""
+"""The patterns of the configuration and of options. They have the syntax of `.gitignore`."""
 
 import os
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from varmisuse.errors import VarmisuseError
 
@@ -19,22 +19,26 @@ class Patterns(NamedTuple):
     globs: tuple[str, ...]
 
 
+class PathTest(Protocol):
+    """Patterns of any kind."""
+
+    def verdict(self, path: str, is_folder: bool) -> bool | None:
+        """Return whether they match an absolute path, or None if they do not speak of it."""
+
+
 class Matcher(NamedTuple):
-    """Valid lines of an ignore file, and the absolute folder that they start from."""
+    """Valid patterns, and the absolute folder that they start from. One that matches a folder matches all in it."""
 
     folder: str
     lines: tuple[str, ...]
-    ignores_case: bool = False  # then the lines are in lower case
 
     def verdict(self, path: str, is_folder: bool) -> bool | None:
         """Return whether the last line that speaks of an absolute path matches it or, with `!`, spares it."""
         if not self.lines:
             return None
-        relative = _relative(path, self.folder)
+        relative = relative_path(path, self.folder)
         if is_folder:
             relative += "/"
-        if self.ignores_case:
-            relative = relative.lower()
         return _compiled(self.lines).check_file(relative).include
 
     def sparing(self, folder: str) -> "Matcher":
@@ -51,16 +55,16 @@ def matcher_of(patterns: Patterns) -> Matcher:
     folder, globs = patterns
     lines = []
     for glob in globs:
-        if not is_valid(glob):
+        if not _is_valid(glob):
             raise VarmisuseError(f"not a valid pattern: {glob!r}")
         lines.append(glob.removeprefix(".") if glob.startswith("./") else glob)
         if os.path.isabs(glob):  # it may start from the folder, as in git, or from the top of the file system
             ending = "/" if glob.endswith("/") else ""
-            lines.append("/" + _relative(glob.rstrip("/") or "/", folder).replace(os.sep, "/") + ending)
+            lines.append("/" + relative_path(glob.rstrip("/") or "/", folder).replace(os.sep, "/") + ending)
     return Matcher(folder, tuple(lines))
 
 
-def is_matched(matchers: Iterable[Matcher], path: str, is_folder: bool) -> bool:
+def is_matched(matchers: Iterable[PathTest], path: str, is_folder: bool) -> bool:
     """Return the verdict of the first matcher that has one."""
     for matcher in matchers:
         verdict = matcher.verdict(path, is_folder)
@@ -69,7 +73,7 @@ def is_matched(matchers: Iterable[Matcher], path: str, is_folder: bool) -> bool:
     return False
 
 
-def is_valid(line: str) -> bool:
+def _is_valid(line: str) -> bool:
     """Return whether a line is a pattern, a comment or blank."""
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
@@ -80,7 +84,8 @@ def is_valid(line: str) -> bool:
     return True
 
 
-def _relative(path: str, folder: str) -> str:
+def relative_path(path: str, folder: str) -> str:
+    """Return an absolute path as seen from an absolute folder."""
     inside = os.path.join(folder, "")
     if path.startswith(inside):  # far quicker than `relpath`
         return path.removeprefix(inside)

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from varmisuse.git import GitError, git, git_settings, split_fields
-from varmisuse.project.patterns import Matcher, is_valid
+from varmisuse.project.gitignore import IgnoreFile, read_ignore_file
 
 _FALSE = ("false", "no", "off", "0", "")
 
@@ -34,13 +34,13 @@ class Repository:
         depth = key.count("/") + 1
         return [self._tracked[key].split("/", depth)[-1] for key in self._sorted_keys[start:end]]
 
-    def inherited_ignores(self, folder: str) -> tuple[Matcher, ...]:
+    def inherited_ignores(self, folder: str) -> tuple[IgnoreFile, ...]:
         """Return the ignore files that reach a folder from above, most binding first."""
-        matchers: tuple[Matcher, ...] = ()
+        files: tuple[IgnoreFile, ...] = ()
         for parent in Path(folder).parents:
             if parent.is_relative_to(self.root):
-                matchers += read_ignore_file(parent / ".gitignore", str(parent), self.ignores_case)
-        return matchers + self._general_ignores
+                files += read_ignore_file(parent / ".gitignore", str(parent), self.ignores_case)
+        return files + self._general_ignores
 
     @cached_property
     def ignores_case(self) -> bool:
@@ -52,7 +52,7 @@ class Repository:
         return self._is_on("core.precomposeunicode")
 
     @cached_property
-    def _general_ignores(self) -> tuple[Matcher, ...]:
+    def _general_ignores(self) -> tuple[IgnoreFile, ...]:
         root = Path(self.root)
         local = root / ".git/info/exclude"
         if not (root / ".git").is_dir():  # a submodule or a linked worktree
@@ -93,17 +93,3 @@ class Repository:
         if self._composes_accents:
             key = unicodedata.normalize("NFC", key)
         return key.lower() if self.ignores_case else key
-
-
-def read_ignore_file(path: Path, folder: str, ignores_case: bool) -> tuple[Matcher, ...]:
-    """Return an ignore file's rules for a folder: one matcher, or none if there is no such file."""
-    if not os.path.isfile(path):
-        return ()
-    try:
-        text = path.read_text("utf-8-sig", "surrogateescape")
-    except OSError:
-        return ()
-    lines = [line for line in text.split("\n") if line and not line.startswith("#")]
-    if ignores_case:
-        lines = [line.lower() for line in lines]
-    return (Matcher(folder, tuple(filter(is_valid, lines)), ignores_case),)
