@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from varmisuse.detect.detection import Detection
-from varmisuse.detect.pipeline import logit_of
-from varmisuse.detect.reviewer.answers import ABSENT, Opinion, log_odds
+from varmisuse.detect.reviewer.answers import ABSENT, LEAST_DOUBT, Opinion, log_odds
 from varmisuse.detect.reviewer.roles import Roles
 from varmisuse.detect.reviewer.schedule import Rounds
 from varmisuse.detect.reviewer.windows import MASK, Span, Text, Window
 
 _FARTHEST_PARTNER = 300  # bytes between the two names of a swap
 _MOST_PARTNERS = 2
+
+Shown = dict[str, float]  # for a site as it stands: the score of each repair, best first
 
 
 class Partner(NamedTuple):
@@ -30,46 +30,43 @@ class Doubt:
     suggested: str
     definition: int
     is_local: bool
-    suspect: float | None = None  # the logit of the first model's confidence, if that model raised the doubt
-    shown: float | None = None  # the reviewer's score for the name as it stands, if the reviewer did
+    suspect: float | None = None  # the logit of the first model's confidence, if that model has the same doubt
+    shown: float | None = None  # the repair's score with the name as it stands, if every name is read
     masked: float = 0.0  # the log-odds of the repair, with the name masked
     partner: Partner | None = None  # in a swap
     partner_masked: float = 0.0  # the log-odds of the change there, once this one is made
 
 
-def doubt_of(detection: Detection, text: Text) -> Doubt:
-    """Return the doubt that one of the first model's detections raises."""
-    site = text.sites.first_from(detection.offset)
-    suspect = logit_of(detection.confidence, offset=0)
-    return Doubt(site, detection.rule, detection.suggested, detection.definition, is_local=True, suspect=suspect)
-
-
-def read_shown(text: Text, roles: Roles, passages: list[Span], least_shown: float) -> Rounds[list[Doubt]]:
-    """Read passages as they stand, and return the doubts that score at least so much."""
+def read_shown(text: Text, passages: list[Span]) -> Rounds[dict[int, Shown]]:
+    """Read passages as they stand, and return what the reviewer thinks of each site that does not look plainly right."""
     windows = [text.window(text.around(passage), {}) for passage in passages]
     answers = yield windows
-    doubts = []
+    shown = {}
     for passage, window, answer in zip(passages, windows, answers, strict=True):
         for site in text.sites.starting_in(*passage):
             opinion = answer.get(window.index_of(site))
-            if opinion and opinion.doubt >= least_shown:
-                doubts += _best_repair(site, opinion, window, roles, least_shown)
-    return doubts
+            if opinion:
+                shown[site] = _by_name(opinion, window)
+    return shown
 
 
-def _best_repair(site: int, opinion: Opinion, window: Window, roles: Roles, least_shown: float) -> list[Doubt]:
-    """Return the doubt with the likeliest repair that resolves, or nothing."""
-    role = roles.role(site)
+def _by_name(opinion: Opinion, window: Window) -> Shown:
+    likeliest_first = sorted(opinion.log_probabilities.items(), key=lambda item: -item[1])
+    scores = {window.names[other]: opinion.doubt + log_p for other, log_p in likeliest_first if other != ABSENT}
+    return {name: score for name, score in scores.items() if score > LEAST_DOUBT}
+
+
+def own_doubt(site: int, shown: Shown, roles: Roles, least_shown: float) -> Doubt | None:
+    """Return the doubt with the likeliest repair that resolves, if it scores at least so much."""
+    names = [name for name, score in shown.items() if score >= least_shown]
+    role = roles.role(site) if names else None
     if role is None:
-        return []
-    for other, log_probability in sorted(opinion.log_probabilities.items(), key=lambda item: -item[1]):
-        shown = opinion.doubt + log_probability
-        if shown < least_shown:
-            break
-        definition = None if other == ABSENT else roles.definition(role, window.names[other])
+        return None
+    for name in names:
+        definition = roles.definition(role, name)
         if definition is not None:
-            return [Doubt(site, role.rule, window.names[other], definition, role.is_local, shown=shown)]
-    return []
+            return Doubt(site, role.rule, name, definition, role.is_local)
+    return None
 
 
 def read_masked(text: Text, doubts: list[Doubt]) -> Rounds[None]:

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from varmisuse.detect.detection import Detection
+from varmisuse.detect.pipeline import logit_of
+from varmisuse.detect.reviewer.answers import LEAST_DOUBT
 from varmisuse.detect.reviewer.confidence import LEAST_READ, THRESHOLDS, confidence_from, formula_for, score_of
-from varmisuse.detect.reviewer.doubts import Doubt, doubt_of, read_masked, read_partners, read_shown
+from varmisuse.detect.reviewer.doubts import Doubt, own_doubt, read_masked, read_partners, read_shown
 from varmisuse.detect.reviewer.folder import Calibration
 from varmisuse.detect.reviewer.jobs import Job
 from varmisuse.detect.reviewer.roles import Roles
@@ -64,20 +66,42 @@ def gather_doubts(
 ) -> Rounds[tuple[Sites, list[Doubt]]]:
     """Return the file's sites, and the doubts in the region with all that the reviewer can say about them."""
     parsed = job.parsed
-    suspects = [detection for detection in job.detections if detection.level and detection.offset in region]
-    suspect_spans = [(suspect.offset, suspect.offset + len(suspect.found.encode())) for suspect in suspects]
-    sites = Sites(parsed.source, parsed.reading.tree, suspect_spans)
+    suspects = [detection for detection in job.detections if detection.offset in region]
+    reread = [suspect for suspect in suspects if suspect.level]
+    spans = [(suspect.offset, suspect.offset + len(suspect.found.encode())) for suspect in reread]
+    sites = Sites(parsed.source, parsed.reading.tree, spans)
     text = Text(parsed.source, sites, lexer, window_size)
     roles = Roles(parsed, sites)
-    doubts = [doubt_of(suspect, text) for suspect in suspects]
+    doubts = [
+        Doubt(sites.first_from(suspect.offset), suspect.rule, suspect.suggested, suspect.definition, is_local=True)
+        for suspect in reread
+    ]
     if job.full:
-        is_judged = [start in region for start in sites.starts.tolist()]
-        passages = [span for span in text.passages() if any(is_judged[site] for site in sites.starting_in(*span))]
-        own = yield from read_shown(text, roles, passages, least_shown)
-        doubts += [doubt for doubt in own if is_judged[doubt.site]]
+        doubts = yield from _with_own_doubts(doubts, region, text, roles, least_shown)
+    confidences = {(suspect.offset, suspect.suggested): suspect.confidence for suspect in suspects}
+    for doubt in doubts:
+        confidence = confidences.get((int(sites.starts[doubt.site]), doubt.suggested))
+        doubt.suspect = None if confidence is None else logit_of(confidence, offset=0)
     yield from read_masked(text, doubts)
     yield from read_partners(text, roles, doubts)
     return sites, doubts
+
+
+def _with_own_doubts(
+    reread: list[Doubt], region: Region, text: Text, roles: Roles, least_shown: float
+) -> Rounds[list[Doubt]]:
+    """Read every passage that has a name in the region, and add the doubts that this raises."""
+    is_judged = [start in region for start in text.sites.starts.tolist()]
+    passages = [span for span in text.passages() if any(is_judged[site] for site in text.sites.starting_in(*span))]
+    shown = yield from read_shown(text, passages)
+    doubts = {(doubt.site, doubt.suggested): doubt for doubt in reread}
+    for site, scores in shown.items():
+        doubt = own_doubt(site, scores, roles, least_shown) if is_judged[site] else None
+        if doubt:
+            doubts.setdefault((site, doubt.suggested), doubt)
+    for doubt in doubts.values():
+        doubt.shown = shown.get(doubt.site, {}).get(doubt.suggested, LEAST_DOUBT)
+    return list(doubts.values())
 
 
 def _detection(doubt: Doubt, sites: Sites, calibration: Calibration) -> Detection:
