@@ -52,6 +52,12 @@ def test_a_file_is_replaced_only_once_complete_and_keeps_its_mode_and_link():
     assert not is_stream(Path("link"))
 
 
+@pytest.mark.parametrize("name", [".", "/dev/fd/99999999999999999999"])
+def test_a_place_that_cannot_be_written_is_refused_at_once(name):
+    with pytest.raises((IsADirectoryError, FileNotFoundError)), replacing(Path(name)):
+        pytest.fail("the work has begun")
+
+
 @pytest.mark.parametrize("mode", ["ab", "wb"])
 @pytest.mark.parametrize("folder", ["/dev/fd", "/proc/self/fd", "/proc/thread-self/fd"])
 def test_a_descriptor_is_written_where_it_stands(folder, mode):

@@ -1,5 +1,6 @@
 """Where we store things, and writing files so that a failure on the way loses nothing."""
 
+import errno
 import os
 import re
 import stat
@@ -10,7 +11,7 @@ from typing import BinaryIO
 
 from varmisuse.errors import VarmisuseError
 
-_DESCRIPTOR_FOLDER = re.compile(r"/dev/fd|/proc/(?P<process>\d+)(/task/\d+)?/fd")
+_DESCRIPTOR_FOLDER = re.compile(r"/dev/fd|/proc/\d+(/task/\d+)?/fd")
 _MOST_LINKS = 40  # as in Linux
 
 
@@ -39,6 +40,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         with _open_stream(path) as stream:
             yield stream
         return
+    if path.is_dir():  # say so before the work is done
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
     path = Path(os.path.realpath(path))
     temporary = _temporary_name(path.parent)
     try:
@@ -81,8 +84,9 @@ def _descriptor_entry(path: Path) -> Path | None:
 
 def _open_stream(path: Path) -> BinaryIO:
     entry = _descriptor_entry(path)
-    if entry and entry.is_relative_to(os.path.dirname(os.path.realpath("/dev/fd"))):
-        # One of our own. Opening it by name would give a second position in the file, and the two would collide.
+    this_process = Path(os.path.realpath("/dev/fd")).parent
+    if entry and entry.is_relative_to(this_process) and os.path.lexists(entry):
+        # Opening it by name would give a second position in the file, and the two would collide.
         return open(int(entry.name), "wb", closefd=False)
     return path.open("ab")
 

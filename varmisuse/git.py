@@ -30,11 +30,11 @@ _NO_PROGRAMS_BY_COMMAND = {
     "show": ("--no-ext-diff", "--no-textconv"),
 }
 # Programs under a name of the repository's choice. An empty value turns each off.
-_NAMED_PROGRAM = re.compile(r"filter\..*\.(clean|smudge|process|required)|hook\..*\.event")
+_NAMED_PROGRAM = re.compile(r"filter\..*\.(clean|smudge|process|required)|hook\..*\.event|lfs\.extension\..*\.clean")
 # Programs that would run when a partial clone fetches an object. Git lets nothing override some of them.
 _TRANSPORT_PROGRAM = re.compile(
     r"core\.(sshcommand|gitproxy|askpass|alternaterefscommand)|credential\.(.*\.)?helper"
-    r"|remote\..*\.(uploadpack|vcs)|protocol\.(ext\.)?allow"
+    r"|remote\..*\.(uploadpack|vcs)|protocol\.(ext\.)?allow|gc\.recentobjectshook"
 )
 
 
