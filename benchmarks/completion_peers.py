@@ -8,10 +8,12 @@ The positions are drawn as `varmisuse evaluate completion` draws them, from the 
 import argparse
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 from varmisuse.syntax.tokens import tokenize
-from varmisuse.training.corpus.sources import from_row, read_rows
+from varmisuse.training.corpus.manifests import PinnedRepository, read_rows
+from varmisuse.training.corpus.sources import pinned_source
 from varmisuse.training.evaluation.completion import Position, at_cursors, sample_files, sample_positions
 
 RECENT = 200  # names
@@ -40,6 +42,17 @@ def by_jedi(position: Position, typed: str) -> list[str]:
             return []
 
 
+def shares_right(peer: Callable[[Position, str], list[str]], positions: list[Position]) -> list[float]:
+    """Return how often the name is first and in the top five, with no letter typed and then with one."""
+    shares = []
+    for letters in (0, 1):
+        offers = [peer(position, position.name[:letters]) for position in positions]
+        for top in (1, 5):
+            hits = [position.name in names[:top] for position, names in zip(positions, offers, strict=True)]
+            shares.append(sum(hits) / len(hits))
+    return shares
+
+
 def main() -> None:
     """Print a Markdown table."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -47,8 +60,8 @@ def main() -> None:
     parser.add_argument("--repos", type=Path)
     parser.add_argument("--positions", type=int, default=1000)
     options = parser.parse_args()
-    rows = read_rows(Path(__file__).with_name("mature-code.jsonl"))
-    sources = [from_row(row, options.repos) for row in rows if row["language"] == options.language]
+    rows = read_rows(Path(__file__).with_name("mature-code.jsonl"), PinnedRepository)
+    sources = [pinned_source(row, options.repos) for row in rows if row.language == options.language]
     positions = list(sample_positions(sample_files(sources, options.language, False, FILES), options.positions, 0))
 
     def show(name: str, shares: list[float]) -> None:
@@ -56,15 +69,9 @@ def main() -> None:
 
     print("| | Top 1 | Top 5 | Top 1, one letter | Top 5, one letter |\n|---|---:|---:|---:|---:|")
     show("varmisuse", list(at_cursors(iter(positions), None).values())[1:])
-    for name, peer in {"Frequent recent names": frequent, "jedi": by_jedi}.items():
-        if peer is frequent or options.language == "python":
-            lists = [[peer(position, position.name[:letters]) for position in positions] for letters in (0, 1)]
-            hits = [
-                [p.name in names[:top] for p, names in zip(positions, own, strict=True)]
-                for own in lists
-                for top in (1, 5)
-            ]
-            show(name, [sum(column) / len(column) for column in hits])
+    show("Frequent recent names", shares_right(frequent, positions))
+    if options.language == "python":
+        show("jedi", shares_right(by_jedi, positions))
 
 
 if __name__ == "__main__":

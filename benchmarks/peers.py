@@ -14,8 +14,7 @@ from collections import Counter
 from pathlib import Path
 
 from varmisuse.findings.edits import Edit, apply_edits
-from varmisuse.training.corpus.objects import blob_reader
-from varmisuse.training.evaluation.real import mature_files, read_benchmark
+from varmisuse.training.evaluation.benchmark import buggy_files, mature_files, read_benchmark
 
 HERE = Path(__file__).parent
 MATURE_LINES = 6000  # from each repository; these linters warn often enough for a small sample
@@ -35,19 +34,19 @@ export default [{
 
 def lay_out(folder: Path, family: str, repos: Path) -> tuple[int, int]:
     """Write `bugN`, `fixedN` and `matureN` files. Return the number of bugs and of mature lines."""
-    bugs, mature = read_benchmark(HERE / "real-bugs.jsonl", HERE / "mature-code.jsonl", family, repos)
+    bugs, mature = read_benchmark([HERE / "real-bugs.jsonl"], HERE / "mature-code.jsonl", family, repos)
     count = lines = 0
     for source, fixes in bugs:
-        with source.fetched() as clone, blob_reader(clone) as read:
-            for fix in fixes:
-                data, suffix = read(f"{fix.commit}:{fix.path}"), Path(fix.path).suffix
-                edit = Edit(fix.line, fix.column, fix.wrong, fix.right, False)
-                (folder / f"bug{count}{suffix}").write_bytes(data)
-                (folder / f"fixed{count}{suffix}").write_bytes(apply_edits(data, "utf-8", [edit]))
-                count += 1
-    for path, data in (file for source in mature for file in mature_files(source, family, MATURE_LINES)):
-        (folder / f"mature{lines}{Path(path).suffix}").write_bytes(data)
-        lines += data.count(b"\n")
+        for fix, data in buggy_files(source, fixes):
+            suffix = Path(fix.path).suffix
+            edit = Edit(fix.line, fix.column, fix.wrong, fix.right, False)
+            (folder / f"bug{count}{suffix}").write_bytes(data)
+            (folder / f"fixed{count}{suffix}").write_bytes(apply_edits(data, "utf-8", [edit]))
+            count += 1
+    for source in mature:
+        for path, data in mature_files(source, family, MATURE_LINES):
+            (folder / f"mature{lines}{Path(path).suffix}").write_bytes(data)
+            lines += data.count(b"\n")
     return count, lines
 
 
@@ -74,10 +73,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--repos", type=Path, required=True)
     parser.add_argument("--node-modules", type=Path, required=True)
-    arguments, results = parser.parse_args(), {}
+    arguments = parser.parse_args()
+    results = {}
     for family, tools in (("python", ("ruff", "pylint")), ("javascript", ("ESLint",))):
         with tempfile.TemporaryDirectory() as name:
-            bugs, lines = lay_out(folder := Path(name), family, arguments.repos)
+            folder = Path(name)
+            bugs, lines = lay_out(folder, family, arguments.repos)
             (folder / "node_modules").symlink_to(arguments.node_modules.resolve())
             for tool in tools:
                 counts = Counter(Path(path).stem for path in warned_files(tool, folder))

@@ -10,9 +10,11 @@ from pathlib import Path
 import numpy as np
 from matplotlib import pyplot, ticker
 
-from varmisuse.runtime.folder import LEVELS, bundled
-from varmisuse.training.evaluation.real import measure
-from varmisuse.workers import available_cores
+from varmisuse.runtime.folder import bundled
+from varmisuse.runtime.levels import LEVELS
+from varmisuse.training.evaluation.benchmark import read_benchmark
+from varmisuse.training.evaluation.real import file_check, measure
+from varmisuse.workers import default_jobs
 
 HERE = Path(__file__).parent
 TITLES = {"python": "Python", "javascript": "JavaScript and TypeScript"}
@@ -26,9 +28,10 @@ def main() -> None:
     arguments = parser.parse_args()
     figure, panels = pyplot.subplots(1, 2, figsize=(9, 3.6), sharey=True, layout="constrained")
     for panel, (family, title) in zip(panels, TITLES.items(), strict=True):
-        manifests = HERE / "real-bugs.jsonl", HERE / "mature-code.jsonl"
-        result = measure(bundled(family), *manifests, arguments.repos, available_cores())
-        budgets, figures = np.geomspace(1, 1000, 200), result.figures()
+        benchmark = read_benchmark([HERE / "real-bugs.jsonl"], HERE / "mature-code.jsonl", family, arguments.repos)
+        result = measure(benchmark, family, file_check(family, bundled(family)), default_jobs())
+        figures = result.figures()
+        budgets = np.geomspace(1, 1000, 200)
         panel.plot(budgets, [result.recall_at(budget) for budget in budgets], label="varmisuse")
         for level in LEVELS:
             name = "default" if level == "high" else level

@@ -80,7 +80,8 @@ def files(folder: Path, options: argparse.Namespace) -> None:
 def scripts(folder: Path, options: argparse.Namespace) -> None:
     """JavaScript and TypeScript."""
     for language, name in SCRIPTS.items():
-        (own := folder / language).mkdir()
+        own = folder / language
+        own.mkdir()
         count = lines(*check_out(name, "javascript", options.repos, own))
         cold = measure(COLD, own, 3)
         (own / "node_modules").symlink_to(options.node_modules.resolve())
@@ -114,7 +115,8 @@ def main() -> None:
     for name in options.cases or cases:
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["VARMISUSE_CACHE_DIR"] = os.environ["PRE_COMMIT_HOME"] = f"{scratch}/cache"
-            (folder := Path(scratch, "code")).mkdir()
+            folder = Path(scratch, "code")
+            folder.mkdir()
             cases[name](folder, options)
 
 

@@ -11,7 +11,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from varmisuse.training.corpus.sources import committed_files, from_row, own_language, read_rows
+from varmisuse.git import git_environment
+from varmisuse.training.corpus.files import committed_files, is_own_code
+from varmisuse.training.corpus.manifests import PinnedRepository, read_rows
+from varmisuse.training.corpus.sources import pinned_source
 
 PINNED = Path(__file__).with_name("mature-code.jsonl")
 
@@ -39,7 +42,9 @@ def measure(command: str, folder: Path, runs: int = 1, limit: float = 3600, wors
 
 
 def _once(command: str, folder: Path, limit: float, worst_code: int) -> Timing:
-    samples, ended, started = [0], threading.Event(), time.perf_counter()
+    samples = [0]
+    ended = threading.Event()
+    started = time.perf_counter()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     process = subprocess.Popen(shlex.split(command), cwd=folder, start_new_session=True, **quiet)
 
@@ -51,19 +56,25 @@ def _once(command: str, folder: Path, limit: float, worst_code: int) -> Timing:
                 return
 
     threading.Thread(target=watch, daemon=True).start()
-    code, seconds = process.wait(), time.perf_counter() - started
+    code = process.wait()
+    seconds = time.perf_counter() - started
     ended.set()
     if code > worst_code or (code < 0 and seconds < limit):
         raise SystemExit(f"`{command}` failed with exit code {code}")
     return Timing(seconds, max(samples) // 1024, code)
 
 
+def pinned(name: str) -> PinnedRepository:
+    """Return a repository's row in the manifest of mature code."""
+    return next(row for row in read_rows(PINNED, PinnedRepository) if row.repo == name)
+
+
 def check_out(name: str, family: str, repos: Path | None, folder: Path) -> list[Path]:
     """Write a pinned repository's own source files. No configuration comes along, so no peer runs its plugins."""
-    source = from_row(next(row for row in read_rows(PINNED) if row["repo"] == name), repos)
+    source = pinned_source(pinned(name), repos)
     files = []
     with source.fetched() as clone:
-        for path, data in committed_files(clone, [source.commit], lambda path: bool(own_language(path, family))):
+        for path, data in committed_files(clone, [source.commit], lambda path: is_own_code(path, family)):
             files.append(folder / path)
             files[-1].parent.mkdir(parents=True, exist_ok=True)
             files[-1].write_bytes(data)
@@ -79,7 +90,7 @@ def commit_all(folder: Path) -> None:
     """Make a folder a git repository with everything committed."""
     author = ("-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com", "-c", "gc.auto=0")
     for arguments in (("init", "-q"), ("add", "-A"), (*author, "commit", "-qm", "Everything")):
-        subprocess.run(["git", *arguments], cwd=folder, check=True)
+        subprocess.run(["git", *arguments], cwd=folder, env=git_environment(), check=True)
 
 
 def row(work: str, ours: Timing, *peers: tuple[str, Timing]) -> None:
@@ -87,7 +98,9 @@ def row(work: str, ours: Timing, *peers: tuple[str, Timing]) -> None:
 
     def beside(peer: Timing) -> str:
         times = f"{peer.seconds:.2f} s, {peer.seconds / ours.seconds:.1f}×"
-        return "gives up" if peer.code > 1 else f"stopped at {times}" if peer.code < 0 else times
+        if peer.code > 1:
+            return "gives up"
+        return f"stopped at {times}" if peer.code < 0 else times
 
     others = "; ".join(f"{name}: {beside(peer)}" for name, peer in peers)
     memory = f"{ours.megabytes} MB" if ours.seconds > 1 and ours.megabytes else ""

@@ -7,9 +7,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from timing import PINNED, check_out, lines, measure, row
+from timing import check_out, lines, measure, pinned, row
 
-from varmisuse.training.corpus.sources import read_rows
+from varmisuse.training.corpus.manifests import as_line
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "scheduling.py"
 PROJECT = "hyperspy/hyperspy"
@@ -30,7 +30,8 @@ def reports(folder: Path, _options: argparse.Namespace) -> None:
     for number in range(100):
         (folder / f"f{number}.py").write_text("".join(BUG.format(100 * number + i) for i in range(100)))
     scan = "varmisuse scan --min-confidence 0"
-    count = len(json.loads(subprocess.run([*scan.split(), "--output-format=json"], cwd=folder, stdout=-1).stdout))
+    done = subprocess.run([*scan.split(), "--output-format=json"], cwd=folder, stdout=subprocess.PIPE)
+    count = len(json.loads(done.stdout))
     for name in ("full", "sarif"):
         row(f"{count:,} cached findings as `{name}`", measure(f"{scan} --output-format {name}", folder, 3))
     row("Writing them to a baseline", measure(f"{scan} --baseline b.json --update-baseline", folder))
@@ -76,7 +77,7 @@ def api(folder: Path, _options: argparse.Namespace) -> None:
 
 def corpus(folder: Path, options: argparse.Namespace) -> None:
     """Preparing training data."""
-    (folder / "one.jsonl").write_text(json.dumps(next(r for r in read_rows(PINNED) if r["repo"] == PROJECT)))
+    (folder / "one.jsonl").write_bytes(as_line(pinned(PROJECT)))
     repos = f"--repos {options.repos.resolve()}" if options.repos else ""
     for command in ("build", "mine"):
         timing = measure(f"varmisuse corpus {command} one.jsonl --language python --output {command} {repos}", folder)

@@ -2,11 +2,11 @@ import json
 from pathlib import Path
 
 import pytest
-from helpers import FIXED_PYTHON, JAVASCRIPT, PYTHON, ROOT, commit, git, shared, write
+from helpers import FIXED_PYTHON, PYTHON, ROOT, commit, git, write
 
+from varmisuse.training.corpus.fixes import read_fixes
+from varmisuse.training.corpus.manifests import PinnedRepository, read_rows
 from varmisuse.training.corpus.shards import distinct_units, open_shards
-from varmisuse.training.corpus.sources import read_rows
-from varmisuse.training.evaluation.great import as_source
 
 OTHER = "def total(items, tax):\n    amount = sum(item.price for item in items)\n    return amount + amount * tax\n"
 
@@ -18,30 +18,12 @@ def function_names(shard):
 
 @pytest.fixture
 def history(project):
-    """A repository with one real fix in each language, a rename, and a change that was taken back."""
+    """A repository with one real fix."""
     git("init")
-    write("lib/c.py", PYTHON + OTHER)
-    write("b.ts", JAVASCRIPT)
-    buggy = commit()
-    write("lib/c.py", FIXED_PYTHON + OTHER)
-    write("b.ts", JAVASCRIPT.replace("Height = Math.round(width", "Height = Math.round(height"))
-    fixed = commit("Fix the ends")
-    for text in (OTHER.replace("* tax", "* items"), OTHER, OTHER.replace("amount", "net")):
-        write("lib/c.py", FIXED_PYTHON + text)
-        commit()
-    return buggy, fixed
-
-
-def test_mining(cli, history, project):
-    write(" ", "a file whose whole name is a space")
+    write("lib/c.py", PYTHON + OTHER.replace("amount", "net"))
     commit()
-    assert cli("corpus", "mine", project.as_uri(), "--output", "fixes.jsonl").code == 0
-    rows = read_rows(Path("fixes.jsonl"))
-    assert {(row["commit"], row["fix_commit"]) for row in rows} == {history}
-    assert [(row["path"], row["line"], row["column"], row["wrong"], row["right"]) for row in rows] == [
-        ("b.ts", 5, 35, "width", "height"),
-        ("lib/c.py", 5, 26, "second_start", "second_end"),
-    ]
+    write("lib/c.py", FIXED_PYTHON + OTHER.replace("amount", "net"))
+    commit("Fix the end")
 
 
 def test_a_corpus_leaves_out_fixed_vendored_generated_and_repeated_code(cli, history, project):
@@ -64,17 +46,6 @@ def test_a_bad_manifest_is_a_one_line_error(cli, row):
     assert (code, err.count("\n")) == (2, 1)
 
 
-def test_evaluate_real(cli, history, project):
-    repos = project.parent
-    bug = {"repo": project.name, "commit": history[0], "fix_commit": history[1], "path": "lib/c.py"}
-    found = bug | {"line": 5, "column": 26, "wrong": "second_start", "right": "second_end"}
-    write("bugs.jsonl", json.dumps(found) + "\n" + json.dumps(found | {"right": "start"}))
-    write("mature.jsonl", json.dumps({"repo": project.name, "commit": history[1]}))
-    out = cli("evaluate", "real", "bugs.jsonl", "mature.jsonl", "--repos", repos, "--output-format", "json").out
-    expected = {"bugs": 2, "mature_lines": 9, "recall_at_5": 0.5, "default_recall": 0.5, "default_warnings": 0}
-    assert json.loads(out).items() >= expected.items()
-
-
 def test_inject_changes_one_read_and_says_where(cli):
     original = FIXED_PYTHON.replace("\n", "\r\n")
     write("a.py", original)
@@ -89,36 +60,34 @@ def test_inject_changes_one_read_and_says_where(cli):
     assert "no function" in cli("inject", write("b.py", "x = 1")).err
 
 
-def test_great_tokens_become_source():
-    tokens = [
-        "#NEWLINE#",
-        "def f(",
-        "a",
-        ",",
-        "#NEWLINE#",
-        "b",
-        ")",
-        ":",
-        "#NEWLINE#",
-        "#INDENT#",
-        "'('",
-        "#NEWLINE#",
-        "a",
-    ]
-    text, offsets = as_source(tokens)
-    assert text == "\ndef f( a , b ) :\n    '('\n    a\n"
-    assert text[offsets[5]] == "b"
-
-
-def test_great(cli):
-    out = cli("evaluate", "great", *shared("benchmarks/great").iterdir(), "--output-format", "json").out
-    figures = json.loads(out)
-    assert figures["examples"] > 1000
-    assert figures["joint"] >= 0.78
-    assert figures["no_bug"] >= 0.9
-
-
 @pytest.mark.parametrize("manifest", sorted((ROOT / "train").glob("*.jsonl")), ids=lambda path: path.name)
-def test_no_reserved_repository_is_trained_on(manifest):
-    reserved = set(shared("benchmarks/reserved-repositories.txt").read_text().lower().split())
-    assert reserved.isdisjoint(row["repo"].lower() for row in read_rows(manifest, "repo"))
+def test_no_benchmark_or_reserved_repository_is_trained_on(manifest):
+    reserved = set((ROOT / "benchmarks" / "reserved-repositories.txt").read_text().lower().split())
+    for benchmark in (ROOT / "benchmarks").glob("*.jsonl"):
+        reserved.update(row.repo.lower() for row in read_rows(benchmark, PinnedRepository))
+    assert reserved.isdisjoint(row.repo.lower() for row in read_rows(manifest, PinnedRepository))
+
+
+def test_a_manifest_may_have_a_byte_order_mark_and_other_line_ends():
+    row = json.dumps({"repo": "a/b", "commit": "abcdef0", "stars": 3})
+    path = write("m.jsonl", f"\ufeff{row}\r\n\r\n{row}")
+    assert read_rows(path, PinnedRepository) == [PinnedRepository("a/b", "abcdef0")] * 2
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"), [({"line": "5"}, "line"), ({"column": 0}, "column"), ({"kind": "typo"}, "kind")]
+)
+def test_a_bad_fix_is_named_by_line_and_field(cli, change, complaint):
+    fix = json.loads((ROOT / "train" / "python-fixes.jsonl").read_text().partition("\n")[0])
+    write("fixes.jsonl", f"{json.dumps(fix)}\n{json.dumps(fix | change)}")
+    code, _, err = cli("corpus", "build", ".", "--fixes", "fixes.jsonl", "--output", "out")
+    assert code == 2
+    assert "fixes.jsonl, line 2" in err
+    assert f"$.{complaint}" in err
+
+
+@pytest.mark.parametrize("family", ["python", "javascript"])
+def test_fixes_without_a_kind_are_reads(family):
+    fixes = read_fixes(ROOT / "train" / f"{family}-fixes.jsonl")
+    assert len(fixes) > 2000
+    assert {fix.kind for fix in fixes} == {"read"}

@@ -1,7 +1,5 @@
 """`varmisuse corpus`."""
 
-import json
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -48,8 +46,8 @@ def build(
     jobs: int,
 ) -> None:
     """Encode sources into shards that `train` and `evaluate synthetic` read."""
+    from varmisuse.training.corpus.fixes import read_fixes
     from varmisuse.training.corpus.gather import gather
-    from varmisuse.training.corpus.mine import read_fixes
 
     mined = read_fixes(fixes) if fixes else []
     with progress_bar("Encoding") as update:
@@ -64,7 +62,8 @@ def build(
             view=view,
             on_progress=update,
         )
-    units, nodes = sum(len(shard.index) for shard in shards), sum(len(shard.nodes) for shard in shards)
+    units = sum(len(shard.index) for shard in shards)
+    nodes = sum(len(shard.nodes) for shard in shards)
     tell(f"{output} holds {units:,} {language} units, {nodes:,} nodes, from {counted(len(shards), 'source')}.")
 
 
@@ -75,16 +74,19 @@ def build(
 @repos_option
 @jobs_option
 def mine(sources: tuple[str, ...], output: Path, language: str | None, repos: Path | None, jobs: int) -> None:
-    """Find real one-variable fixes in git history."""
-    from varmisuse.training.corpus.mine import mine as mine_one
+    """Find real fixes of one name, or of two swapped ones, in git history."""
+    from varmisuse.training.corpus.manifests import as_line
+    from varmisuse.training.corpus.mining.mine import mine as mine_one
     from varmisuse.training.corpus.sources import resolve
     from varmisuse.workers import map_unordered
 
-    resolved, found = resolve(sources, repos), {}
+    resolved = resolve(sources, repos)
+    fixes_by_source = {}
     with replacing(output) as file, progress_bar("Mining") as update:
-        for index, fixes in map_unordered(partial(mine_one, family=language), resolved, jobs):
-            found[index] = fixes
-            update(len(found), len(resolved))
-        rows = [json.dumps(asdict(fix)) + "\n" for index in sorted(found) for fix in found[index]]
-        file.write("".join(rows).encode())
-    tell(f"Fixes found in {counted(len(resolved), 'source')}: {len(rows):,}.")
+        for number, fixes in map_unordered(partial(mine_one, family=language), resolved, jobs):
+            fixes_by_source[number] = fixes
+            update(len(fixes_by_source), len(resolved))
+        for number in range(len(resolved)):
+            file.writelines(map(as_line, fixes_by_source[number]))
+    total = sum(map(len, fixes_by_source.values()))
+    tell(f"Fixes found in {counted(len(resolved), 'source')}: {total:,}.")

@@ -35,19 +35,18 @@ def _language_of(model: Path | None, language: str | None) -> str | None:
 
 @evaluate.command()
 @click.argument("files", nargs=-1, required=True, type=_FILE, metavar="FILE...")
-@click.option("--outside", type=_FILE, metavar="MANIFEST", help="Leave out examples from these repositories.")
+@click.option("--outside", type=_FILE, metavar="MANIFEST", help="Leave out these repositories, under any owner.")
 @model_option
 @figures_option
 def great(files: tuple[Path, ...], outside: Path | None, model: Path | None, output_format: str) -> None:
     """Score the network's own pointers on shards of the GREAT data set."""
     from varmisuse.detect.network.model import Model
     from varmisuse.runtime.folder import bundled
-    from varmisuse.training.corpus.sources import read_rows
-    from varmisuse.training.evaluation.great import evaluate_great
+    from varmisuse.training.evaluation.great import Repositories, evaluate_great
 
     _language_of(model, "python")
-    skipped = {str(row["repo"]).lower() for row in read_rows(outside, "repo")} if outside else set()
-    print_figures(evaluate_great(Model(model or bundled("python")), files, skipped), output_format)
+    left_out = Repositories(outside)
+    print_figures(evaluate_great(Model(model or bundled("python")), files, left_out), output_format)
 
 
 @evaluate.command()
@@ -94,7 +93,7 @@ def synthetic(
 
 
 @evaluate.command()
-@click.argument("bugs", type=_FILE)
+@click.argument("bugs", nargs=-1, required=True, type=_FILE)
 @click.argument("mature", type=_FILE)
 @click.option(
     "--show", type=click.IntRange(0), default=0, metavar="N", help="List the top N warnings on standard error."
@@ -106,7 +105,7 @@ def synthetic(
 @figures_option
 def real(
     *,
-    bugs: Path,
+    bugs: tuple[Path, ...],
     mature: Path,
     show: int,
     model: Path | None,
@@ -117,11 +116,15 @@ def real(
 ) -> None:
     """Count the real BUGS that a scan finds, against its warnings on the MATURE repositories."""
     from varmisuse.runtime.folder import bundled
-    from varmisuse.training.evaluation.real import measure
+    from varmisuse.training.evaluation.benchmark import read_benchmark
+    from varmisuse.training.evaluation.real import file_check, measure
 
-    result = measure(model or bundled(_language_of(model, language) or "python"), bugs, mature, repos, jobs)
-    for w in result.warnings[:show]:
-        tell(f"{w.confidence:.3f} {w.path}:{w.line}:{w.column} {w.found} -> {w.suggested}")
+    family = _language_of(model, language) or "python"
+    benchmark = read_benchmark(bugs, mature, family, repos)
+    result = measure(benchmark, family, file_check(family, model or bundled(family)), jobs)
+    for warning in result.warnings[:show]:
+        place = f"{warning.path}:{warning.line}:{warning.column}"
+        tell(f"{warning.confidence:.3f} {place} {warning.found} -> {warning.suggested}")
     print_figures(result.figures(), output_format)
 
 
@@ -167,11 +170,11 @@ def completion(
     if len(models) > 1 and views != {"tree"}:
         raise VarmisuseError("only models that read trees can form an ensemble")
     resolved = resolve(sources, repos)
-    samples = (sample_files(resolved, family, held_out, files) for family in ([language] if language else FAMILIES))
+    families = [language] if language else FAMILIES
+    samples = [sample_files(resolved, family, held_out, files) for family in families]
     chosen = max(samples, key=len)
     if views == {"tree"}:
-        print_figures(on_trees(chosen, loaded), output_format)
+        figures = on_trees(chosen, loaded)
     else:
-        print_figures(
-            at_cursors(sample_positions(chosen, positions, seed), models[0] if models else None), output_format
-        )
+        figures = at_cursors(sample_positions(chosen, positions, seed), models[0] if models else None)
+    print_figures(figures, output_format)

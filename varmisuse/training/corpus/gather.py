@@ -7,7 +7,7 @@ from pathlib import Path
 from varmisuse.errors import VarmisuseError
 from varmisuse.syntax.languages import FAMILIES
 from varmisuse.training.corpus.build import build_corpus
-from varmisuse.training.corpus.mine import Fix
+from varmisuse.training.corpus.fixes import Fix
 from varmisuse.training.corpus.shards import Shard, is_corpus, open_shards
 from varmisuse.training.corpus.sources import resolve
 
@@ -27,14 +27,16 @@ def gather(
     """Open built corpora, and build the other sources in `scratch`. Without a language, take the commonest."""
     corpora = [Path(argument) for argument in arguments if is_corpus(Path(argument))]
     sources = resolve([argument for argument in arguments if Path(argument) not in corpora], repos)
-    shards, sizes = {}, Counter[str]()
+    folders = list(dict.fromkeys([*corpora, scratch]))
+    shards: dict[str, list[Shard]] = {}
+    sizes = Counter[str]()
     for family in [language] if language else FAMILIES:
         build_corpus(
             sources, family, scratch, fixes=fixes, snapshots=snapshots, view=view, jobs=jobs, on_progress=on_progress
         )
-        shards[family] = [
-            shard for corpus in dict.fromkeys([*corpora, scratch]) for shard in open_shards(corpus, family, view)
-        ]
+        shards[family] = []
+        for folder in folders:
+            shards[family] += open_shards(folder, family, view)
         sizes[family] = sum(len(shard.nodes) for shard in shards[family])
     family, size = sizes.most_common(1)[0]
     if not size and corpora:

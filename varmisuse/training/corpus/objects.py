@@ -1,26 +1,32 @@
 """Reading files out of a git repository without a work tree."""
 
-import subprocess
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from varmisuse.git import git
+from varmisuse.git import git, split_fields, start_git
 
 
 @contextmanager
 def blob_reader(clone: Path) -> Iterator[Callable[[str], bytes]]:
-    """Yield a function from an object's name to its bytes, which are empty where a partial clone lacks it."""
-    command = ["git", "-C", str(clone), "cat-file", "--batch"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+    """Yield a function from an object's name to its bytes, which are empty where the clone lacks it."""
+    with start_git(clone, "cat-file", "--batch") as process:
 
         def read(name: str) -> bytes:
             assert process.stdin
             assert process.stdout
-            process.stdin.write(name.encode() + b"\n")
+            if "\n" in name:  # git would take it for two names
+                return b""
+            process.stdin.write(os.fsencode(name) + b"\n")
             process.stdin.flush()
-            size = process.stdout.readline().rpartition(b" ")[2].strip()
-            return process.stdout.read(int(size) + 1)[:-1] if size.isdigit() else b""
+            header = process.stdout.readline()  # `HASH blob SIZE`, or `NAME missing`
+            size = header.rpartition(b" ")[2].strip()
+            if not size.isdigit():
+                return b""
+            content = process.stdout.read(int(size))
+            process.stdout.read(1)  # the line end after it
+            return content
 
         yield read
 
@@ -28,5 +34,20 @@ def blob_reader(clone: Path) -> Iterator[Callable[[str], bytes]]:
 def blob_sizes(clone: Path, blobs: Iterable[str]) -> dict[str, int]:
     """Return the size of each blob that the clone has."""
     listing = git(clone, "cat-file", "--batch-check", "--buffer", stdin="\n".join(blobs).encode())
-    rows = (line.split() for line in listing.decode().splitlines())
-    return {row[0]: int(row[2]) for row in rows if len(row) == 3}
+    sizes = {}
+    for line in listing.decode().splitlines():
+        if not line.endswith(" missing"):
+            blob, _, size = line.split()
+            sizes[blob] = int(size)
+    return sizes
+
+
+def blobs_by_path(clone: Path, commit: str) -> dict[str, str]:
+    """Return the blob of each regular file in a commit. Links and submodules are left out."""
+    blobs = {}
+    for entry in split_fields(git(clone, "ls-tree", "-rz", commit)):
+        about, _, path = entry.partition("\t")
+        mode, _, blob = about.split()
+        if mode.startswith("100"):
+            blobs[path] = blob
+    return blobs

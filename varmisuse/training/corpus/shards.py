@@ -3,12 +3,12 @@
 import json
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypedDict
 
+import msgspec
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from varmisuse.errors import VarmisuseError
 from varmisuse.syntax.languages import FAMILIES
@@ -30,8 +30,17 @@ INDEX = np.dtype(
 )
 
 
-@dataclass(frozen=True)
-class Entry:
+class About(TypedDict):
+    """What `shard.json` says of a shard's source."""
+
+    repo: str
+    commit: str
+    licence: str
+    lines: int
+    held_out_lines: int
+
+
+class StoredUnit(NamedTuple):
     """A unit on its way into a shard. Its strings are already the shard's."""
 
     unit: Unit
@@ -39,28 +48,37 @@ class Entry:
     held_out: bool
 
 
-def write_shard(folder: Path, entries: Sequence[Entry], strings: Sequence[str], about: dict[str, Any]) -> None:
+def write_shard(folder: Path, stored: Sequence[StoredUnit], strings: Sequence[str], about: About) -> None:
     """Write a shard. It appears whole or not at all."""
-    units = [entry.unit for entry in entries]
-    index = np.zeros(len(units), INDEX)
-    index["nodes"] = [len(unit.nodes) for unit in units]
-    index["variables"] = [len(unit.variables) for unit in units]
-    index["scopes"] = [len(unit.visible) for unit in units]
-    index["fingerprint"] = [entry.fingerprint for entry in entries]
-    index["held_out"] = [entry.held_out for entry in entries]
-    sizes = {"node": index["nodes"], "variable": index["variables"], "visible": index["variables"] * index["scopes"]}
-    for start, size in sizes.items():
-        index[start] = np.cumsum(size) - size
+    units = [item.unit for item in stored]
     partial = folder.with_name(f".{folder.name}.partial")
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir(parents=True)
-    np.save(partial / "index.npy", index)
-    np.save(partial / "nodes.npy", np.frombuffer(b"".join(unit.nodes.tobytes() for unit in units), NODE))
-    np.save(partial / "variables.npy", np.frombuffer(b"".join(unit.variables.tobytes() for unit in units), VARIABLE))
-    np.save(partial / "visible.npy", np.frombuffer(b"".join(unit.visible.tobytes() for unit in units), np.bool_))
+    np.save(partial / "index.npy", _index_of(stored))
+    np.save(partial / "nodes.npy", _flattened([unit.nodes for unit in units], NODE))
+    np.save(partial / "variables.npy", _flattened([unit.variables for unit in units], VARIABLE))
+    np.save(partial / "visible.npy", _flattened([unit.visible for unit in units], np.bool_))
     (partial / "strings.json").write_text(json.dumps(strings))
     (partial / "shard.json").write_text(json.dumps({"version": CORPUS_VERSION, "encoding": ENCODING_VERSION, **about}))
     partial.rename(folder)
+
+
+def _index_of(stored: Sequence[StoredUnit]) -> NDArray[np.void]:
+    index = np.zeros(len(stored), INDEX)
+    index["nodes"] = [len(item.unit.nodes) for item in stored]
+    index["variables"] = [len(item.unit.variables) for item in stored]
+    index["scopes"] = [len(item.unit.visible) for item in stored]
+    index["fingerprint"] = [item.fingerprint for item in stored]
+    index["held_out"] = [item.held_out for item in stored]
+    sizes = {"node": index["nodes"], "variable": index["variables"], "visible": index["variables"] * index["scopes"]}
+    for start, size in sizes.items():
+        index[start] = np.cumsum(size) - size
+    return index
+
+
+def _flattened(arrays: Sequence[NDArray[Any]], dtype: DTypeLike) -> NDArray[Any]:
+    """Join arrays end to end. For records this is many times as fast as `np.concatenate`."""
+    return np.frombuffer(b"".join(array.tobytes() for array in arrays), dtype)
 
 
 class Shard:
@@ -69,14 +87,16 @@ class Shard:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         try:
-            self.about: dict[str, Any] = json.loads((folder / "shard.json").read_text())
-            if (self.about["version"], self.about["encoding"]) != (CORPUS_VERSION, ENCODING_VERSION):
+            fields = json.loads((folder / "shard.json").read_text())
+            if (fields["version"], fields["encoding"]) != (CORPUS_VERSION, ENCODING_VERSION):
                 raise VarmisuseError(f"{folder} was built by another version of varmisuse; build the corpus again")
+            # Release 0.2.0 stored whatever a manifest gave as the licence.
+            self.about = msgspec.convert(fields | {"licence": str(fields["licence"] or "")}, About)
             self.index: NDArray[np.void] = np.load(folder / "index.npy")
-            self.nodes, self.variables, self.visible = (
-                np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in ("nodes", "variables", "visible")
-            )
-        except (OSError, ValueError, KeyError, EOFError) as error:
+            self.nodes = self._mapped("nodes.npy")
+            self.variables = self._mapped("variables.npy")
+            self.visible = self._mapped("visible.npy")
+        except (OSError, ValueError, KeyError, TypeError, EOFError, msgspec.ValidationError) as error:
             raise VarmisuseError(f"the shard {folder} is damaged; delete it and build again ({error})") from error
 
     def strings(self) -> list[str]:
@@ -92,6 +112,9 @@ class Shard:
             self.visible[visible : visible + scopes * variables].reshape(scopes, variables),
         )
 
+    def _mapped(self, name: str) -> NDArray[Any]:
+        return np.asarray(np.load(self.folder / name, mmap_mode="r"))
+
 
 def shard_folder(corpus: Path, family: str, view: str) -> Path:
     """Return where a corpus keeps its shards for one family of languages and one view."""
@@ -99,18 +122,21 @@ def shard_folder(corpus: Path, family: str, view: str) -> Path:
 
 
 def open_shards(corpus: Path, family: str, view: str = "functions") -> list[Shard]:
-    """Return those shards."""
-    shards = (Shard(path.parent) for path in sorted(shard_folder(corpus, family, view).glob("[!.]*/shard.json")))
+    """Return a corpus's shards for one family and view, without the empty ones."""
+    descriptions = shard_folder(corpus, family, view).glob("[!.]*/shard.json")
+    shards = [Shard(path.parent) for path in sorted(descriptions)]
     return [shard for shard in shards if len(shard.index)]
 
 
 def distinct_units(shards: Sequence[Shard]) -> list[NDArray[np.bool_]]:
     """Choose one of each group of near-duplicates, by shard, and never a held-out one whose twin is trained on."""
     index = np.concatenate([shard.index for shard in shards])
-    order = np.argsort(index["held_out"], kind="stable")
+    trained_first = np.argsort(index["held_out"], kind="stable")
+    _, first_of_group = np.unique(index["fingerprint"][trained_first], return_index=True)
     chosen = np.zeros(len(index), np.bool_)
-    chosen[order[np.unique(index["fingerprint"][order], return_index=True)[1]]] = True
-    return np.split(chosen, np.cumsum([len(shard.index) for shard in shards])[:-1])
+    chosen[trained_first[first_of_group]] = True
+    shard_ends = np.cumsum([len(shard.index) for shard in shards])
+    return np.split(chosen, shard_ends[:-1])
 
 
 def is_corpus(folder: Path) -> bool:

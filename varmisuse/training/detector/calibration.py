@@ -15,7 +15,7 @@ from varmisuse.errors import VarmisuseError
 from varmisuse.runtime import folder as layout
 from varmisuse.runtime.folder import Description
 from varmisuse.runtime.levels import LEVELS
-from varmisuse.training.corpus.mine import Fix, by_source
+from varmisuse.training.corpus.fixes import Fix, by_source
 from varmisuse.training.corpus.shards import Shard
 from varmisuse.training.detector.thresholds import ENOUGH_LINES, WarningCurve
 from varmisuse.training.evaluation.pointers import Tally
@@ -95,6 +95,7 @@ def _mature_samples(model: Model, shards: Sequence[Shard]) -> list[Sample]:
 
 def _buggy_samples(model: Model, shards: Sequence[Shard], fixes: Sequence[Fix], repos: Path | None) -> list[Sample]:
     """Return the ranker's examples of bugs: the real ones, and a few synthetic ones."""
+    fixes = [fix for fix in fixes if fix.kind == "read"]  # the network has slots for no other kind
     samples = [in_fixed_functions(model, source, own_fixes) for source, own_fixes in by_source(fixes, repos)]
     held_out = _with_held_out_code(shards)
     for shard in held_out:
@@ -146,4 +147,4 @@ def _recall(samples: Sequence[Sample], logits: Sequence[Floats], least_logit: fl
             rows = merge_rivals(sample.suspects, own_logits)
             is_reported = own_logits[rows] >= least_logit
             found += int(np.count_nonzero(sample.is_fix[rows] & is_reported))
-    return found / sum(sample.bugs for sample in samples)
+    return found / max(1, sum(sample.bugs for sample in samples))

@@ -9,7 +9,7 @@ import numpy as np
 from varmisuse.detect.network.scores import Floats
 from varmisuse.detect.pipeline import confidence_of, merge_rivals
 from varmisuse.runtime.levels import LEVELS
-from varmisuse.training.evaluation.real import MATURE_LINES
+from varmisuse.training.evaluation.benchmark import MATURE_LINES
 from varmisuse.training.ranker.samples import Sample
 
 ENOUGH_LINES = 200_000  # ten warnings at the strictest level

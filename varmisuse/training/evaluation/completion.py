@@ -17,9 +17,8 @@ from varmisuse.syntax.table import Language, Mode
 from varmisuse.syntax.tokens import DOTS, tokenize
 from varmisuse.syntax.views import encode
 from varmisuse.training.corpus.build import is_held_out, splits_by_repository
-from varmisuse.training.corpus.sources import Source, own_files
-
-File = tuple[str, str, Language]  # its path, text and language
+from varmisuse.training.corpus.files import OwnFile, own_files
+from varmisuse.training.corpus.sources import Source
 
 
 class Position(NamedTuple):
@@ -30,7 +29,7 @@ class Position(NamedTuple):
     language: Language
 
 
-def sample_files(sources: Sequence[Source], family: str, held_out_only: bool, most: int) -> list[File]:
+def sample_files(sources: Sequence[Source], family: str, held_out_only: bool, most: int) -> list[OwnFile]:
     """Return at most `most` files, spread evenly over the sources and always the same."""
     by_repository = splits_by_repository(sources)
     if held_out_only and by_repository:
@@ -39,7 +38,7 @@ def sample_files(sources: Sequence[Source], family: str, held_out_only: bool, mo
     def is_wanted(path: str) -> bool:
         return by_repository or not held_out_only or is_held_out(path)
 
-    files: list[File] = []
+    files: list[OwnFile] = []
     for number, source in enumerate(sources):
         with source.fetched() as folder:
             share = (most - len(files)) // (len(sources) - number)
@@ -67,7 +66,7 @@ def reads_in_functions(text: str, language: Language) -> list[tuple[int, str]]:
     ]
 
 
-def sample_positions(files: Sequence[File], count: int, seed: int) -> Iterator[Position]:
+def sample_positions(files: Sequence[OwnFile], count: int, seed: int) -> Iterator[Position]:
     """Draw evenly from all those reads."""
     reads = [(file, *read) for file in files for read in reads_in_functions(*file[1:])]
     if not reads:
@@ -89,7 +88,7 @@ def at_cursors(positions: Iterator[Position], folder: Path | None) -> dict[str, 
     return {"positions": len(hits), **dict(zip(names, np.mean(hits, 0).tolist(), strict=True))}
 
 
-def on_trees(files: Sequence[File], models: Sequence[Completer]) -> dict[str, float]:
+def on_trees(files: Sequence[OwnFile], models: Sequence[Completer]) -> dict[str, float]:
     """Predict every node's value, <EMPTY> included. Of several models, the surest answers at each node."""
     nodes = right = 0
     for _, text, language in files:

@@ -7,30 +7,37 @@ from typing import NamedTuple
 import numpy as np
 
 from varmisuse.detect.network.model import Model, U
+from varmisuse.detect.network.scores import Scores
 
 
-class Verdict(NamedTuple):
-    """Where a unit's bug pointer peaks. Numbers count within the unit."""
+class Peak(NamedTuple):
+    """Where a unit's bug pointer is highest. Numbers count within the unit."""
 
     logit: float  # against a no-bug logit of 0
     node: int
     repair: int  # the variable with at least half of the fix pointer, or -1
 
 
-def verdicts(model: Model, units: Sequence[U], strings: Sequence[str]) -> Iterator[tuple[U, Verdict]]:
-    """Yield the verdict on each unit that has a slot."""
+def peaks(model: Model, units: Sequence[U], strings: Sequence[str]) -> Iterator[tuple[U, Peak]]:
+    """Yield the peak of each unit that has a slot."""
     for members, scores in model.score_units(units, strings):
-        batch = scores.batch
-        unit = batch.unit[batch.slots]
-        order = np.lexsort((-scores.bug_logits, unit))
-        for slot in order[np.unique(unit[order], return_index=True)[1]].tolist():
-            first, node = batch.first_pair[slot], batch.slots[slot]
-            best = first + scores.repair[first : first + batch.sizes[slot]].argmax()
-            repair = batch.candidate[best] - batch.first_variable[unit[slot]] if scores.repair[best] >= 0.5 else -1
-            yield (
-                members[unit[slot]],
-                Verdict(float(scores.bug_logits[slot]), int(node - batch.root[node]), int(repair)),
-            )
+        unit_of_slot = scores.batch.unit[scores.batch.slots]
+        best_first = np.lexsort((-scores.bug_logits, unit_of_slot))
+        _, first_of_unit = np.unique(unit_of_slot[best_first], return_index=True)
+        for slot in best_first[first_of_unit].tolist():
+            yield members[unit_of_slot[slot]], _peak_at(scores, slot)
+
+
+def _peak_at(scores: Scores, slot: int) -> Peak:
+    batch = scores.batch
+    node = batch.slots[slot]
+    first_pair = batch.first_pair[slot]
+    shares = scores.repair[first_pair : first_pair + batch.sizes[slot]]  # [candidate]
+    repair = -1
+    if shares.max() >= 0.5:
+        variable = batch.candidate[first_pair + shares.argmax()]
+        repair = int(variable - batch.first_variable[batch.unit[node]])
+    return Peak(float(scores.bug_logits[slot]), int(node - batch.root[node]), repair)
 
 
 @dataclass

@@ -11,8 +11,8 @@ from varmisuse.detect.network.model import Model
 from varmisuse.detect.pipeline import suspects_in
 from varmisuse.detect.suspects import Suspects, joined
 from varmisuse.syntax.tree.units import Unit
+from varmisuse.training.corpus.fixes import Fix, buggy_code
 from varmisuse.training.corpus.injection import inject
-from varmisuse.training.corpus.mine import Fix, buggy_units
 from varmisuse.training.corpus.shards import Shard
 from varmisuse.training.corpus.sources import Source
 
@@ -47,11 +47,11 @@ def in_held_out(model: Model, shard: Shard) -> Sample:
 def in_fixed_functions(model: Model, source: Source, fixes: Sequence[Fix]) -> Sample:
     """Return the suspects in functions as they were before their fix."""
     with source.fetched(fix.commit for fix in fixes) as clone:
-        bugs = (
-            _KnownBug(unit, parsed.strings, node, fix.right) for fix, parsed, unit, node in buggy_units(clone, fixes)
-        )
-        suspects, is_fix = _labelled(model, bugs)
-    return Sample(source.name, suspects, is_fix, bugs=len(fixes))
+        bugs = [
+            _KnownBug(site.unit, parsed.strings, site.node, fix.right) for fix, parsed, site in buggy_code(clone, fixes)
+        ]
+    suspects, is_fix = _labelled(model, bugs)
+    return Sample(source.name, suspects, is_fix, bugs=len(bugs))
 
 
 def in_injected(model: Model, shard: Shard, count: int) -> Sample:

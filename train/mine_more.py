@@ -1,0 +1,109 @@
+"""Mine the corpus for the fixes that train/*-fixes.jsonl lack, a repository at a time.
+
+    python train/mine_more.py --repos DIR --work DIR [--first FILE] [--merge-only]
+
+The repositories of train/python.jsonl and train/javascript.jsonl that have a clone under `--repos` are mined, those
+named in `--first` before the others. Each one's fixes are kept in `--work`, so the same command resumes a run. At the
+end they are merged into train/*-more-fixes.jsonl, and train/*-more-fixes-sources.jsonl lists the repositories that
+those cover.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from varmisuse.errors import VarmisuseError
+from varmisuse.files import replacing
+from varmisuse.syntax.languages import FAMILIES
+from varmisuse.training.corpus.fixes import Fix, read_fixes
+from varmisuse.training.corpus.manifests import PinnedRepository, as_line, read_rows
+from varmisuse.training.corpus.mining.mine import mine
+from varmisuse.training.corpus.sources import pinned_source
+
+TRAIN = Path(__file__).parent
+
+
+class Listed(NamedTuple):
+    """A repository in one family's corpus."""
+
+    family: str
+    row: PinnedRepository
+
+    def result(self, work: Path) -> Path:
+        """Return the file that holds its fixes once it is mined."""
+        return work / self.family / f"{self.row.repo.replace('/', '+')}.jsonl"
+
+
+def listed(family: str) -> list[Listed]:
+    """Return the repositories of a family's corpus."""
+    return [Listed(family, row) for row in read_rows(TRAIN / f"{family}.jsonl", PinnedRepository)]
+
+
+def write_rows(path: Path, rows: list[Fix] | list[PinnedRepository]) -> None:
+    """Write a manifest, whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as file:
+        file.writelines(map(as_line, rows))
+
+
+def mine_missing(repos: Path, work: Path, first: set[str]) -> None:
+    """Mine each repository that has no result yet."""
+    waiting = []
+    for family in FAMILIES:
+        waiting += [item for item in listed(family) if not item.result(work).exists()]
+    waiting.sort(key=lambda item: (item.row.repo not in first, item.row.repo))
+    for item in waiting:
+        try:
+            fixes = mine(pinned_source(item.row, repos), item.family)
+        except VarmisuseError as error:
+            print(f"{item.row.repo} is left for a later run: {error}", file=sys.stderr)
+            continue
+        write_rows(item.result(work), fixes)
+        print(f"{item.row.repo}: {len(fixes)}", flush=True)
+
+
+def change_of(fix: Fix) -> tuple[str, ...]:
+    """Return what the rebased copies of a fix share, of which two clones may have yielded different ones."""
+    return fix.repo, fix.path, fix.wrong, fix.right
+
+
+def merge(family: str, work: Path) -> None:
+    """Update the family's two files. A repository that `work` has no result for keeps the rows that it has."""
+    fixes_file = TRAIN / f"{family}-more-fixes.jsonl"
+    sources_file = TRAIN / f"{family}-more-fixes-sources.jsonl"
+    known = set(map(change_of, read_fixes(TRAIN / f"{family}-fixes.jsonl")))
+    earlier_fixes = read_fixes(fixes_file) if fixes_file.exists() else []
+    earlier_sources = read_rows(sources_file, PinnedRepository) if sources_file.exists() else []
+    earlier_names = {row.repo for row in earlier_sources}
+
+    fixes, covered = [], []
+    for item in listed(family):
+        if item.result(work).exists():
+            fixes += [fix for fix in read_fixes(item.result(work)) if change_of(fix) not in known]
+            covered.append(item.row)
+        elif item.row.repo in earlier_names:
+            fixes += [fix for fix in earlier_fixes if fix.repo == item.row.repo]
+            covered.append(item.row)
+    write_rows(fixes_file, fixes)
+    write_rows(sources_file, covered)
+    print(f"{fixes_file.name}: {len(fixes):,} fixes from {len(covered)} repositories")
+
+
+def main() -> None:
+    """Mine, and then merge."""
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--repos", type=Path, required=True, help="clones named owner+name")
+    parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--first", type=Path, help="repositories to begin with, one to a line")
+    parser.add_argument("--merge-only", action="store_true")
+    options = parser.parse_args()
+    if not options.merge_only:
+        first = set(options.first.read_text().split()) if options.first else set()
+        mine_missing(options.repos, options.work, first)
+    for family in FAMILIES:
+        merge(family, options.work)
+
+
+if __name__ == "__main__":
+    main()
