@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from varmisuse.detect.reviewer.folder import Base, BaseFile
@@ -55,10 +55,14 @@ def _from_hub(base: Base, name: str, on_note: Callable[[str], None]) -> Path:
     for revision in (base.commit, _MAIN_BRANCH):
         with _one_line_errors(base):
             cached = try_to_load_from_cache(base.name, name, revision=revision)
-        if isinstance(cached, str):
-            if _is_intact(Path(cached), expected):
-                return Path(cached)
-            has_damaged_copy = True
+        if not isinstance(cached, str):
+            continue
+        if _is_intact(Path(cached), expected):
+            return Path(cached)
+        has_damaged_copy = True
+        if revision == base.commit:
+            with suppress(OSError):
+                Path(cached).unlink()  # the client would keep this link even after a new download
 
     on_note(f"downloading {name} of {base.name} ({expected.size / 1e6:,.0f} MB), which is needed only once")
     with _one_line_errors(base):

@@ -38,7 +38,7 @@ class Doubt:
 
 
 def read_shown(text: Text, passages: list[Span]) -> Rounds[dict[int, Shown]]:
-    """Read passages as they stand, and return what the reviewer thinks of each site that does not look plainly right."""
+    """Read passages as they stand, and return the scores of each site that does not look plainly right."""
     windows = [text.window(text.around(passage), {}) for passage in passages]
     answers = yield windows
     shown = {}
