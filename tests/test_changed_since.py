@@ -56,3 +56,42 @@ def test_a_shallow_clone_says_what_to_do(cli, project):
 
 def test_outside_a_repository(cli, tmp_path):
     assert "needs a git repository" in cli("scan", tmp_path, "--changed-since", "main").err
+
+
+@pytest.mark.parametrize(("text", "line"), [(TWO + "\n\n" + PYTHON, 21), (PYTHON.replace("overlap", "other") + TWO, 5)])
+def test_a_pasted_copy_is_new_and_its_original_is_not(scan, text, line):
+    scan("--baseline", "accepted.json", "--update-baseline")
+    write("a.py", text)
+    assert [finding["line"] for finding in scan("--changed-since", "main")] == [line]
+    assert [finding["line"] for finding in scan("--changed-since", "main", "--baseline", "accepted.json")] == [line]
+
+
+def test_moving_a_function_changes_nothing(scan):
+    write("a.py", PYTHON.replace("overlap", "other") + PYTHON)
+    assert scan("--changed-since", "main") == []
+
+
+def test_module_level_code_counts_as_one_function(scan):
+    module = "low, high = bounds()\nprint(f'from {low} to {low}')\n"
+    write("b.py", module)
+    commit()
+    write("b.py", module + FIXED_PYTHON)
+    assert scan("--changed-since", "HEAD", "--min-confidence", "low") == []
+    write("b.py", module + "done()\n")
+    assert [finding["line"] for finding in scan("--changed-since", "HEAD", "--min-confidence", "low")] == [2]
+
+
+def test_a_named_file_that_has_not_changed_is_mentioned(cli):
+    assert "a.py: not checked: it has not changed" in cli("scan", "--changed-since", "main", "a.py").err
+
+
+def test_a_submodule_is_reached_from_a_hook(scan, project, monkeypatch):
+    git("init", "library")
+    os.chdir("library")
+    write("b.py", TWO)
+    commit()
+    write("b.py", TWO.removesuffix("start, end\n") + "(start, end)\n")
+    os.chdir(project)
+    monkeypatch.setenv("GIT_DIR", str(project / ".git"))
+    monkeypatch.setenv("GIT_INDEX_FILE", str(project / ".git" / "index"))
+    assert [finding["function"] for finding in scan("--changed-since", "HEAD", "library")] == ["other"]

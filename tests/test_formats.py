@@ -1,13 +1,16 @@
 import json
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import jsonschema
 import pytest
 from helpers import PYTHON, ROOT, git, notebook, shared, write
 
+from varmisuse import scan_text
 from varmisuse.report import FORMATS
+from varmisuse.report.common import shown_confidence
 
 
 def report(cli, output_format, *arguments):
@@ -22,10 +25,13 @@ def test_full(cli):
         " --> a [red].py:5:28\n"
         "  |\n"
         "3 |     second_start, second_end = second.start, second.end\n"
-        "  |                   ---------- `second_end` is defined here\n"
-        "...\n"
+        "  |                   ---------- `second_end` is defined here [1]\n"
+        "4 |     start = max(first_start, second_start)\n"
+        "  |     -------------------------------------- [2]\n"
         "5 |     '漢'; end = min(first_end, second_start)\n"
         "  |                                ^^^^^^^^^^^^ did you mean `second_end`?\n"
+        "  = [1] `second_end` is never read\n"
+        "  = [2] line 4 has the same shape, with `start` throughout\n"
         "  = confidence 0.99 (high)\n\n"
     )
     assert (code, err) == (1, "Checked 1 file: 1 finding, 0 files not analysed.\n")
@@ -36,7 +42,7 @@ def test_full_shows_a_line_once_when_it_also_holds_the_definition(cli):
     assert out.splitlines()[3:6] == [
         "10 |     for (let j = 0; j < shelves[i].length; i++) {",
         "   |                                            ^ did you mean `j`?",
-        "   |              - `j` is defined here",
+        "   |              - `j` is defined here [1]",
     ]
 
 
@@ -67,6 +73,8 @@ def test_json(scan):
         "message": "`second_start` is read here, but `second_end` may be meant",
         "function": "overlap",
         "definition": {"line": 3, "column": 19, "cell": None},
+        "edits": [{"cell": None, "line": 5, "column": 26, "end_line": 5, "end_column": 38, "text": "second_end"}],
+        "reasons": ["`second_end` is never read", "line 4 has the same shape, with `start` throughout"],
     }
 
 
@@ -90,6 +98,30 @@ def test_sarif_follows_github(cli):
     assert run["tool"]["driver"]["rules"][0].keys() >= {"id", "shortDescription", "fullDescription", "help"}
     assert "src/broken.py" in json.dumps(run["invocations"][0]["toolExecutionNotifications"])
     assert json.loads(report(cli, "sarif", "--exclude", "*.py"))["runs"][0]["results"] == []
+
+
+def test_sarif_has_reasons_with_their_places_and_a_fix(cli):
+    write("a.py")
+    write("broken.py", "def (")
+    (run,) = json.loads(report(cli, "sarif"))["runs"]
+    (result,) = run["results"]
+    assert "`second_end` is never read" in result["message"]["text"]
+    related = [(r["physicalLocation"]["region"]["startLine"], r["message"]["text"]) for r in result["relatedLocations"]]
+    assert related[:2] == [(3, "`second_end` is defined here"), (3, "`second_end` is never read")]
+    assert result["fixes"][0]["artifactChanges"][0]["replacements"] == [
+        {
+            "deletedRegion": {"startLine": 5, "startColumn": 26, "endLine": 5, "endColumn": 38},
+            "insertedContent": {"text": "second_end"},
+        }
+    ]
+    assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"]
+    assert [note["level"] for note in run["invocations"][0]["toolExecutionNotifications"]] == ["warning"]
+
+
+@pytest.mark.parametrize(("confidence", "shown"), [(0.4999, "0.49"), (0.5, "0.50"), (0.306, "0.31")])
+def test_only_a_high_finding_prints_as_one_half(confidence, shown):
+    (finding,) = scan_text(PYTHON).findings
+    assert shown_confidence(replace(finding, confidence=confidence)) == shown
 
 
 @pytest.mark.usefixtures("in_subfolder")

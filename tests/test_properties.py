@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from varmisuse import scan_text
 from varmisuse.scan.check import check
-from varmisuse.scan.engine import choose_models
+from varmisuse.scan.models import choose_models
 from varmisuse.scan.outcome import Task
 
 SAMPLES = {path.name: path.read_text() for path in (ROOT / "examples").glob("*.[pjt][ys]")}
@@ -19,7 +19,7 @@ SAMPLES = {path.name: path.read_text() for path in (ROOT / "examples").glob("*.[
 def verdicts(text, name):
     report = scan_text(text, name, min_confidence=0)
     assert not report.problems
-    return [(f.function, f.found, f.suggested, f.confidence, f.detail.fingerprint) for f in report.findings]
+    return [(f.function, f.found, f.suggested, f.confidence, f.fingerprint) for f in report.findings]
 
 
 @given(st.sampled_from(sorted(SAMPLES)), st.randoms(use_true_random=False), st.sampled_from(["\n", "\r\n", "\r"]))
@@ -56,9 +56,9 @@ def mangled(draw):
 
 @given(mangled())
 def test_any_bytes_give_findings_or_a_message(data):
-    for name in ("a.py", "a.js", "a.ts", "a.ipynb"):
+    for name in ("a.py", "a.js", "a.ts", "a.ipynb", "a.vue"):
         outcome = check(Task(name, choose_models([]), True, data))
         assert "\n" not in outcome.problem
-        for finding in outcome.findings(name):
-            text, start = finding.detail.excerpt
+        for finding in outcome.findings:
+            text, start = finding.detail.span.excerpt
             assert text.startswith(finding.found, start)

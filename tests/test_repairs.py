@@ -7,7 +7,11 @@ import pytest
 from helpers import COMMAND, FIXED_PYTHON, JAVASCRIPT, PYTHON, git, notebook, write
 
 from varmisuse import VarmisuseError, scan_paths
+from varmisuse.detect.detection import Detection
+from varmisuse.digests import digest_of
+from varmisuse.scan.describe import describe
 from varmisuse.scan.repair import fix
+from varmisuse.syntax.embedded.opening import open_document
 
 FORMS = {
     "plain": ("a.py", lambda code: code.encode()),
@@ -35,14 +39,77 @@ def test_only_the_name_changes(cli, name, save, how):
     assert os.listdir(path.parent) == [path.name]
 
 
+def repair_of(path, marker, found, suggested, second_marker=None):
+    """Describe a detection of our own making, at the start of some text in a file."""
+    document = open_document(path.name, path.read_bytes())
+    parsed = document.parse()
+    offset = parsed.source.index(marker.encode())
+    second = second_marker and parsed.source.index(second_marker.encode())
+    rule = "swapped-names" if second else "variable-misuse"
+    (finding,) = describe(document, parsed, [Detection(rule, offset, found, suggested, 0.9, "high", 0, second)])
+    return finding
+
+
 def test_a_shorthand_keeps_its_key():
     code = "function f(a, b) {\n  return {a};\n}\n"
-    path = write("a.js", JAVASCRIPT)
-    finding = scan_paths(path).findings[0]
-    detail = finding.detail._replace(stored_line=2, stored_column=11, is_shorthand=True)
-    write(path, code)
-    fix("a.js", scan_paths(path).files["a.js"], [replace(finding, found="a", suggested="b", detail=detail)])
+    path = write("a.js", code)
+    fix("a.js", digest_of(path.read_bytes()), [repair_of(path, "a}", "a", "b")])
     assert path.read_text() == code.replace("{a}", "{a: b}")
+
+
+def test_a_swap_is_one_finding_with_both_edits():
+    path = write("a.py", "def f(width, height):\n    return canvas(height, 'é', width)\n")
+    finding = repair_of(path, "height, ", "height", "width", "width)")
+    assert [(edit.line, edit.column, edit.text) for edit in finding.edits] == [(2, 19, "width"), (2, 32, "height")]
+    fix("a.py", digest_of(path.read_bytes()), [finding])
+    assert "canvas(width, 'é', height)" in path.read_text()
+
+
+def test_a_repair_that_would_crash_is_withheld_and_the_others_are_made(cli, scan):
+    late = """function distance(p) {
+  const startX = p.startX, startY = p.startY, endX = p.endX;
+  const dx = endX - startX;
+  const dy = endX - startY;
+  const endY = p.endY;
+  return Math.hypot(dx, dy);
+}
+"""
+    path = write("a.js", late + JAVASCRIPT)
+    code, _, err = cli("scan", "--fix", "--yes", "--min-confidence", "low")
+    assert path.read_text() == late + JAVASCRIPT.replace("Height = Math.round(width", "Height = Math.round(height")
+    assert (code, "a.js:4:14: not fixed: " in err) == (1, True)
+    (finding,) = scan("--min-confidence", "low")
+    assert (finding["suggested"], finding["edits"]) == ("endY", [])
+
+
+def test_a_link_out_of_the_tree_is_named_and_spoils_no_other_repair(cli, tmp_path):
+    outside = write(tmp_path / "outside.py")
+    inside = write("a.py")
+    os.symlink(outside, "link.py")
+    _, patch, err = cli("scan", "--diff")
+    assert "link.py: no patch: it is a link" in err
+    git("apply", input=patch.encode())
+    assert inside.read_text() == FIXED_PYTHON
+    for paths in ((), ("link.py",)):
+        code, _, err = cli("scan", "--fix", "--yes", *paths)
+        assert (code, outside.read_text()) == (1, PYTHON)
+        assert "link.py: not fixed: it is a link" in err
+
+
+def test_hard_links_stay_one_file(cli):
+    path = write("a.py")
+    os.link(path, "b.py")
+    assert cli("scan", "--fix", "--yes").code == 0
+    assert (path.read_text(), path.samefile("b.py")) == (FIXED_PYTHON, True)
+
+
+def test_a_patch_of_near_and_far_repairs_applies(cli):
+    def layout(code):
+        return code + code + "x = 1\n" * 20 + code
+
+    path = write("a.py", layout(PYTHON))
+    git("apply", input=cli("scan", "--diff").out.encode())
+    assert path.read_text() == layout(FIXED_PYTHON)
 
 
 def test_a_link_stays_a_link(cli):
@@ -80,6 +147,8 @@ def test_a_file_that_changed_meanwhile_is_left_alone():
 @pytest.mark.parametrize(("name", "reason"), [("nowhere", "no `nowhere` in scope"), ("class", "cannot parse")])
 def test_libcst_stops_a_wrong_repair(name, reason):
     report = scan_paths(path := write("a.py"))
+    (finding,) = report.findings
+    wrong = replace(finding, suggested=name, edits=(finding.edits[0]._replace(text=name),))
     with pytest.raises(VarmisuseError, match=reason):
-        fix("a.py", report.files["a.py"], [replace(report.findings[0], suggested=name)])
+        fix("a.py", report.files["a.py"], [wrong])
     assert path.read_text() == PYTHON

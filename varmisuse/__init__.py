@@ -7,9 +7,10 @@ from varmisuse.errors import VarmisuseError
 
 if TYPE_CHECKING:
     from varmisuse.complete.api import Suggestion, complete_file, complete_text
-    from varmisuse.scan.api import Finding, Problem, Report, scan_paths, scan_text
+    from varmisuse.scan.api import Edit, Finding, Problem, Report, scan_paths, scan_text
 
 __all__ = [
+    "Edit",
     "Finding",
     "Problem",
     "Report",

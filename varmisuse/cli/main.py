@@ -1,5 +1,6 @@
 """The entry point, which turns every failure into one line and an exit code."""
 
+import errno
 import gc
 import io
 import os
@@ -15,7 +16,7 @@ from varmisuse.cli.corpus import corpus
 from varmisuse.cli.evaluate import evaluate
 from varmisuse.cli.inject import inject
 from varmisuse.cli.scan import scan
-from varmisuse.cli.terminal import tell
+from varmisuse.cli.terminal import discard, tell
 from varmisuse.cli.train import train
 from varmisuse.errors import VarmisuseError
 
@@ -33,12 +34,26 @@ def main() -> None:
     # Work is spread over processes, and a pool of BLAS threads in each would only slow start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, _terminate)
+    _stand_in_for_closed_streams()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(50_000)  # at the default, imports and syntax trees set off thousands of futile collections
     code = run(sys.argv[1:])
     gc.freeze()  # nor is a last one needed
     sys.exit(code)
+
+
+def _stand_in_for_closed_streams() -> None:
+    """Python has None for a closed stream, and the next file to be opened would take its descriptor.
+
+    Input and output are opened the wrong way round, so that using them still fails, and only then.
+    """
+    if sys.stdin is None:
+        sys.stdin = os.fdopen(os.open(os.devnull, os.O_WRONLY), "r")
+    if sys.stdout is None:
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    if sys.stderr is None:
+        sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
 
 
 def _terminate(number: int, _frame: FrameType | None) -> None:
@@ -58,9 +73,15 @@ def run(arguments: list[str]) -> int:
         tell("interrupted")
         return 130
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the interpreter's last flush fails too
-    except (VarmisuseError, OSError) as error:
+        discard(sys.stdout)
+    except VarmisuseError as error:
         tell(f"error: {error}")
+    except OSError as error:
+        tell("error: standard input or output is closed" if error.errno == errno.EBADF else f"error: {error}")
+        try:
+            sys.stdout.flush()
+        except OSError:
+            discard(sys.stdout)
     except Exception as error:
         if os.environ.get("VARMISUSE_TRACEBACK"):
             raise

@@ -1,140 +1,139 @@
 """`varmisuse scan`."""
 
 import io
-import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from varmisuse.cli.terminal import counted, jobs_option, print_source, progress_bar, tell
-from varmisuse.errors import VarmisuseError
-from varmisuse.files import replacing
+from varmisuse.cli.terminal import TerminalListener, jobs_option, print_source, tell
 from varmisuse.report import FORMATS, write_report
 
 if TYPE_CHECKING:
-    from varmisuse.findings.finding import Report
+    from varmisuse.cli.scan_options import ScanOptions
+    from varmisuse.scan.results import Report
+    from varmisuse.scan.run import Scan
 
 _PATH = click.Path(path_type=Path, readable=False)
 
 
-def _confidence(_context: click.Context, _option: click.Parameter, value: str | None) -> str | float | None:
-    from varmisuse.project.config import parse_confidence
+class _ScanCommand(click.Command):
+    """pre-commit appends file names after the options, so one like `-x.py` cannot be set apart by `--`."""
 
-    try:
-        return None if value is None else parse_confidence(value)
-    except ValueError as error:
-        raise click.BadParameter(str(error)) from error
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        from varmisuse.project.hook import mark_files
+
+        option_names = {name for parameter in self.get_params(ctx) for name in parameter.opts}
+        return super().parse_args(ctx, mark_files(args, option_names))
 
 
-@click.command()
+@click.command(cls=_ScanCommand)
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--min-confidence", metavar="high|medium|low|0..1", help="What to report.  [default: high]")
+@click.option(
+    "--depth",
+    type=click.Choice(["quick", "review", "full"]),
+    help="Have a larger model reread the suspects (review), or read every name (full).  [default: quick]",
+)
+@click.option("--select", multiple=True, metavar="RULE", help="Report only these rules. Repeatable.")
+@click.option("--ignore", multiple=True, metavar="RULE", help="Do not report these rules. Repeatable.")
 @click.option("--output-format", type=click.Choice(FORMATS), default="full", show_default=True)
 @click.option("-o", "--output-file", type=_PATH, metavar="FILE", help="Write the report or the patch to a file.")
-@click.option("--min-confidence", callback=_confidence, metavar="high|medium|low|0..1", help="[default: high]")
-@click.option("--model", multiple=True, type=_PATH, metavar="DIR", help="Your own model. Repeat for another language.")
-@jobs_option
-@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+@click.option("--statistics", is_flag=True, help="Count the findings by rule, in place of listing them.")
+@click.option("--show-files", is_flag=True, help="List every file with what happens to it and why, and check none.")
 @click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out what matches, as in .gitignore. Repeatable.")
+@click.option("--extend-exclude", multiple=True, metavar="GLOB", help="The same, on top of the configuration's.")
 @click.option("--force-exclude", is_flag=True, help="Apply exclusions to the paths named here too.")
 @click.option("--stdin-filename", metavar="NAME", help="Check standard input as if it were this file.")
-@click.option("--exit-zero", is_flag=True, help="Exit 0 whenever the scan finishes.")
 @click.option("--changed-since", metavar="REF", help="Only functions changed since the merge base with REF.")
 @click.option("--baseline", type=_PATH, metavar="FILE", help="Hide the findings that this file accepts.")
 @click.option("--update-baseline", is_flag=True, help="Accept the current findings into the baseline.")
+@click.option("--report-unused", is_flag=True, help="Report ignore comments and baseline entries that match nothing.")
 @click.option("--diff", is_flag=True, help="Print the repairs as a patch.")
 @click.option("--fix", is_flag=True, help="Apply the repairs, asking about each.")
 @click.option("--yes", is_flag=True, help="With --fix, do not ask.")
-def scan(
-    *,
-    paths: tuple[str, ...],
-    output_format: str,
-    output_file: Path | None,
-    min_confidence: str | float | None,
-    model: tuple[Path, ...],
-    jobs: int,
-    no_cache: bool,
-    exclude: tuple[str, ...],
-    force_exclude: bool,
-    stdin_filename: str | None,
-    exit_zero: bool,
-    changed_since: str | None,
-    baseline: Path | None,
-    update_baseline: bool,
-    diff: bool,
-    fix: bool,
-    yes: bool,
-) -> int:
+@click.option("--model", multiple=True, type=_PATH, metavar="DIR", help="Your own detector or reviewer. Repeatable.")
+@click.option("--reviewer-base", type=_PATH, metavar="DIR", help="The reviewer's base model, in place of a download.")
+@jobs_option
+@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+@click.option("--exit-zero", is_flag=True, help="Exit 0 whenever the scan finishes.")
+@click.option("--pre-commit", is_flag=True, help="Run as a pre-commit hook.")
+def scan(**values: Any) -> int:
     """Check files and folders (by default the current one).
 
     Exits 0 if all is clean, 1 on findings or source that could not be checked, and 2 on an error.
     """
-    from varmisuse.project.config import Settings
-    from varmisuse.scan.run import Request, run
+    from varmisuse.cli.closing import closing_lines
+    from varmisuse.cli.scan_options import ScanOptions
+    from varmisuse.scan.run import Scan
 
-    from_stdin = stdin_filename is not None or "-" in paths
-    for is_wrong, message in (
-        (from_stdin and not stdin_filename, "standard input needs --stdin-filename, which tells its language"),
-        (from_stdin and paths not in ((), ("-",)), "standard input cannot be checked together with paths"),
-        (from_stdin and (fix or changed_since), "standard input cannot be used with --fix or --changed-since"),
-        (fix + diff + update_baseline > 1, "choose one of --fix, --diff and --update-baseline"),
-        (update_baseline and changed_since, "--update-baseline needs whole files, so not --changed-since"),
-        (yes and not fix, "--yes goes with --fix"),
-        (
-            fix and not yes and not sys.stdin.isatty(),
-            "--fix asks on a terminal; repairs are guesses, but --yes takes all",
-        ),
-        (output_file and not output_file.parent.is_dir(), f"cannot write {output_file}: no such folder"),
-    ):
-        if is_wrong:
-            raise click.UsageError(message)
+    options = ScanOptions(**values)
+    request = options.request()
+    with TerminalListener() as listener:
+        planned = Scan(request, listener)
+        _look_before_starting(options, planned)
+        report = planned.preview() if options.show_files else planned.run()
 
-    request = Request(
-        [stdin_filename] if stdin_filename else paths or ["."],
-        Settings(min_confidence, (os.getcwd(), exclude) if exclude else None, model or None, baseline),
-        sys.stdin.buffer.read() if from_stdin else None,
-        force_exclude,
-        changed_since,
-        update_baseline,
-        jobs,
-        not no_cache,
-    )
-    with progress_bar("Scanning") as on_progress:
-        report = run(request, on_progress)
-    if output_file and output_file.exists() and any(map(output_file.samefile, filter(os.path.exists, report.files))):
-        raise VarmisuseError(f"the output would overwrite {output_file}, which is source code")
+    fixed = 0
+    if options.fix:
+        from varmisuse.cli.repairs import apply
 
-    if fix or diff:
-        from varmisuse.cli import repairs
-    fixed = repairs.apply(report, ask=not yes) if fix else 0
-    if diff:
-        _write(output_file, repairs.as_patch(report, request.data))
-    elif output_file:
-        write_report(output_format, report, text := io.StringIO())
-        _write(output_file, text.getvalue().encode())
+        fixed = apply(report, request.paths, ask=not options.yes)
+    _write(options, planned, report)
+    if options.show_files:
+        return 0
+    for line in closing_lines(report, fixed, is_hook=options.pre_commit):
+        tell(line)
+    has_failed = bool(report.findings or report.problems or report.unused)
+    return int(has_failed and not options.exit_zero)
+
+
+def _look_before_starting(options: "ScanOptions", planned: "Scan") -> None:
+    from varmisuse.findings.rules import VARIABLE_MISUSE
+
+    if options.output_file:
+        from varmisuse.cli.output_file import refuse_to_overwrite
+
+        refuse_to_overwrite(options.output_file, planned.configuration.files, planned.checker.baselines)
+    for settings in planned.settings_in_force:
+        if settings.select and settings.depth != "full" and VARIABLE_MISUSE not in settings.select:
+            tell("warning: the selected rules are checked only at --depth full")
+            break
+
+
+def _write(options: "ScanOptions", planned: "Scan", report: "Report") -> None:
+    if options.diff:
+        from varmisuse.cli.repairs import as_patch
+
+        data = as_patch(report, planned.request.paths, planned.request.data)
+    elif options.output_file:
+        text = io.StringIO()
+        _write_text(options, report, text)
+        data = text.getvalue().encode()
     else:
-        write_report(output_format, report, sys.stdout)
-    sys.stdout.flush()
-    for problem in report.problems:
-        tell(f"{problem.path}: {problem.reason}")
-    tell(_summary(report, fixed))
-    return int(bool(report.findings or report.problems) and not exit_zero)
-
-
-def _write(path: Path | None, data: bytes) -> None:
-    if not path:
-        print_source(data)
+        _write_text(options, report, sys.stdout)
+        sys.stdout.flush()
         return
-    try:
-        with replacing(path) as file:
-            file.write(data)
-    except OSError as error:
-        raise VarmisuseError(f"cannot write {path}: {error.strerror}") from error
+
+    if options.output_file:
+        from varmisuse.cli.output_file import write_output
+
+        write_output(options.output_file, data)
+    else:
+        print_source(data)
+        sys.stdout.flush()
 
 
-def _summary(report: "Report", fixed: int) -> str:
-    parts = [counted(len(report.findings), "finding")]
-    parts += [f"{count:,} {what}" for count, what in ((fixed, "fixed"), (report.baselined, "in the baseline")) if count]
-    parts.append(f"{counted(len(report.problems), 'file')} not analysed{' in full' * bool(report.problems)}")
-    return f"Checked {counted(len(report.files), 'file')}: {', '.join(parts)}."
+def _write_text(options: "ScanOptions", report: "Report", stream: TextIO) -> None:
+    as_json = options.output_format == "json"
+    if options.show_files:
+        from varmisuse.report.listing import write_listing
+
+        write_listing(report, stream, as_json=as_json)
+    elif options.statistics:
+        from varmisuse.report.statistics import write_statistics
+
+        write_statistics(report, stream, as_json=as_json)
+    else:
+        write_report(options.output_format, report, stream)

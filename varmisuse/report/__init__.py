@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
-    from varmisuse.findings.finding import Report
+    from varmisuse.scan.results import Report
 
 FORMATS = ("full", "concise", "json", "sarif", "github", "gitlab")
 

@@ -2,13 +2,13 @@
 
 from typing import TextIO
 
-from varmisuse.findings.finding import RULE, Report
-from varmisuse.report.common import location
+from varmisuse.report.common import location, shown_confidence
 from varmisuse.report.escaping import inert
+from varmisuse.scan.results import Report
 
 
 def write(report: Report, stream: TextIO) -> None:
     """Write the findings."""
     for finding in report.findings:
-        line = f"{location(finding.path, finding)}: {RULE} {finding.message} ({finding.confidence:.2f})"
+        line = f"{location(finding.path, finding)}: {finding.rule} {finding.message} ({shown_confidence(finding)})"
         stream.write(inert(line) + "\n")

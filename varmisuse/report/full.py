@@ -1,64 +1,113 @@
 """Compiler-style diagnostics."""
 
 import os
-from collections.abc import Iterator
-from itertools import islice
-from typing import TextIO
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple, TextIO
 
-from varmisuse.findings.finding import RULE, Excerpt, Finding, Report
-from varmisuse.report.common import location
+from varmisuse.findings.finding import Finding, Span
+from varmisuse.report.common import location, shown_confidence
 from varmisuse.report.escaping import inert
+from varmisuse.scan.results import Report
 
-_GUTTER, _WRONG, _RIGHT = "bold blue", "bold red", "bold green"
-_Segments = Iterator[tuple[str, str]]
+_GUTTER = "bold blue"
+_WRONG = "bold red"
+_RIGHT = "bold green"
+_REASON = "bold yellow"
+
+
+class _Piece(NamedTuple):
+    text: str
+    style: str = ""
+
+
+@dataclass
+class _Mark:
+    """An underlined span with its label."""
+
+    span: Span
+    underline: str
+    label: str
+    style: str
+
+
+_NEW_LINE = _Piece("\n")
 
 
 def write(report: Report, stream: TextIO) -> None:
     """Write the findings, in colour on a terminal."""
-    segments = [segment for finding in report.findings for segment in _diagnostic(finding)]
+    pieces = []
+    for finding in report.findings:
+        pieces += _diagnostic(finding)
     may_colour = stream.isatty() or os.environ.get("FORCE_COLOR") or os.environ.get("TTY_COMPATIBLE")
-    if not segments or not may_colour or os.environ.get("NO_COLOR"):
-        stream.writelines(text for text, _ in segments)  # importing a console takes longer than checking a file
+    if not pieces or not may_colour or os.environ.get("NO_COLOR"):
+        stream.writelines(piece.text for piece in pieces)  # importing a console takes longer than checking a file
         return
     from rich.console import Console
     from rich.segment import Segment, Segments
     from rich.style import Style
 
     # Segments are never read as markup, nor wrapped.
-    Console(file=stream).print(Segments(Segment(text, Style.parse(style)) for text, style in segments), crop=False)
+    segments = Segments(Segment(piece.text, Style.parse(piece.style)) for piece in pieces)
+    Console(file=stream).print(segments, crop=False)
 
 
-def _diagnostic(finding: Finding) -> _Segments:
-    definition, detail = finding.definition, finding.detail
-    margin = " " * len(str(max(finding.line, definition.line)))
-    yield from ((RULE, _WRONG), (inert(f": {finding.message}"), "bold"), ("\n", ""))
-    yield from ((f"{margin}--> ", _GUTTER), (inert(location(finding.path, finding)) + "\n", ""))
-    yield from ((f"{margin} |", _GUTTER), ("\n", ""))
-    cell = f", in cell {definition.cell}" if definition.cell != finding.cell else ""
-    declared = f"`{finding.suggested}` is defined here{cell}"
-    question = f"did you mean `{finding.suggested}`?"
-    snippets = [
-        _snippet(margin, definition.line, detail.definition_excerpt, finding.suggested, "-", declared, _RIGHT),
-        _snippet(margin, finding.line, detail.excerpt, finding.found, "^", question, _WRONG),
-    ]
-    is_below = (definition.cell or 0, definition.line) >= (finding.cell or 0, finding.line)
-    first, second = reversed(snippets) if is_below else snippets
-    yield from first
-    if cell or abs(finding.line - definition.line) > 1:
-        yield from (("...", _GUTTER), ("\n", ""))
-    is_same_line = (definition.line, detail.definition_excerpt.text) == (finding.line, detail.excerpt.text)
-    yield from islice(second, 2 if is_same_line and not cell else 0, None)  # the first two segments are the line
+def _diagnostic(finding: Finding) -> list[_Piece]:
+    marks = _marks(finding)
+    margin = " " * len(str(max(mark.span.place.line for mark in marks)))
+    pieces = [_Piece(finding.rule, _WRONG), _Piece(inert(f": {finding.message}"), "bold"), _NEW_LINE]
+    pieces += [_Piece(f"{margin}--> ", _GUTTER), _Piece(inert(location(finding.path, finding))), _NEW_LINE]
+    pieces += [_Piece(f"{margin} |", _GUTTER), _NEW_LINE]
+
+    previous = None
+    for (cell, line, text), on_this_line in groupby(marks, _line_of):
+        if previous and (cell != previous[0] or line > previous[1] + 1):
+            pieces += [_Piece("...", _GUTTER), _NEW_LINE]
+        previous = (cell, line)
+        pieces += [_Piece(f"{line:>{len(margin)}} | ", _GUTTER), _Piece(_shown(text).rstrip()), _NEW_LINE]
+        for mark in on_this_line:
+            pieces += [_Piece(f"{margin} | ", _GUTTER), *_underlined(mark, finding), _NEW_LINE]
+
+    notes = [f"[{number}] {reason}" for number, reason in enumerate(finding.reasons, 1)]
+    if finding.detail.objection:
+        notes.append(f"no edit is offered: {finding.detail.objection}")
     level = f" ({finding.level})" if finding.level else ""
-    yield from ((f"{margin} = ", _GUTTER), (f"confidence {finding.confidence:.2f}{level}\n\n", ""))
+    notes.append(f"confidence {shown_confidence(finding)}{level}")
+    for note in notes:
+        pieces += [_Piece(f"{margin} = ", _GUTTER), _Piece(inert(note)), _NEW_LINE]
+    return [*pieces, _NEW_LINE]
 
 
-def _snippet(margin: str, line: int, excerpt: Excerpt, name: str, mark: str, label: str, style: str) -> _Segments:
+def _marks(finding: Finding) -> list[_Mark]:
+    """Return the marks in order of line. A span is marked once, with the numbers of the reasons that it shows."""
+    own = finding.detail.span
+    marks = {own: _Mark(own, "^", f"did you mean `{finding.suggested}`?", _WRONG)}
+    for span, label, reason in finding.related:
+        if reason is None:
+            marks.setdefault(span, _Mark(span, "-", label, _RIGHT))
+        elif span in marks:
+            marks[span].label += f" [{reason}]"
+        else:
+            marks[span] = _Mark(span, "-", f"[{reason}]", _REASON)
+    return sorted(marks.values(), key=_line_of)
+
+
+def _line_of(mark: _Mark) -> tuple[int, int, str]:
+    place = mark.span.place
+    return place.cell or 0, place.line, mark.span.excerpt.text
+
+
+def _underlined(mark: _Mark, finding: Finding) -> list[_Piece]:
     from rich.cells import cell_len
 
-    def shown(text: str) -> str:
-        return inert(f"|{text}".replace("\t", "    "))[1:]
+    text, start = mark.span.excerpt
+    indent = cell_len(_shown(text[:start]))
+    width = cell_len(_shown(text[start : start + len(mark.span.text)]))
+    cell = mark.span.place.cell
+    elsewhere = f", in cell {cell}" if cell != finding.cell else ""
+    return [_Piece(" " * indent), _Piece(inert(f"{mark.underline * width} {mark.label}{elsewhere}"), mark.style)]
 
-    indent = cell_len(shown(excerpt.text[: excerpt.start]))
-    yield from ((f"{line:>{len(margin)}} | ", _GUTTER), (shown(excerpt.text).rstrip() + "\n", ""))
-    yield from ((f"{margin} | ", _GUTTER), (" " * indent, ""))
-    yield from ((inert(f"{mark * cell_len(name)} {label}"), style), ("\n", ""))
+
+def _shown(text: str) -> str:
+    """Return source as it is printed. It stands after the gutter, so it cannot start a workflow command."""
+    return inert(f"|{text}".replace("\t", "    ")).removeprefix("|")

@@ -2,9 +2,9 @@
 
 from typing import TextIO
 
-from varmisuse.findings.finding import RULE, Report
-from varmisuse.report.common import hosted_message, with_identities
+from varmisuse.report.common import hosted, hosted_message
 from varmisuse.report.escaping import inert_json
+from varmisuse.scan.results import Report
 
 
 def write(report: Report, stream: TextIO) -> None:
@@ -12,11 +12,11 @@ def write(report: Report, stream: TextIO) -> None:
     rows = [
         {
             "description": hosted_message(finding),
-            "check_name": RULE,
+            "check_name": finding.rule,
             "fingerprint": fingerprint,
             "severity": "major" if finding.level == "high" else "minor",
-            "location": {"path": path, "lines": {"begin": finding.detail.stored_line}},
+            "location": {"path": path, "lines": {"begin": finding.detail.span.stored_line}},
         }
-        for finding, path, fingerprint in with_identities(report.findings)
+        for finding, path, fingerprint in hosted(report.findings)
     ]
     stream.write(inert_json(rows))

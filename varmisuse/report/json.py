@@ -2,29 +2,38 @@
 
 from typing import TextIO
 
-from varmisuse.findings.finding import RULE, Report
+from varmisuse.findings.finding import Edit, Finding
 from varmisuse.report.escaping import inert_json
+from varmisuse.scan.results import Report
 
 
 def write(report: Report, stream: TextIO) -> None:
     """Write the findings."""
-    rows = [
-        {
-            "path": finding.path,
-            "cell": finding.cell,
-            "line": finding.line,
-            "column": finding.column,
-            "end_line": finding.line,
-            "end_column": finding.end_column,
-            "rule": RULE,
-            "found": finding.found,
-            "suggested": finding.suggested,
-            "confidence": finding.confidence,
-            "level": finding.level,
-            "message": finding.message,
-            "function": finding.function,
-            "definition": finding.definition._asdict(),
-        }
-        for finding in report.findings
-    ]
-    stream.write(inert_json(rows))
+    stream.write(inert_json([_row(finding) for finding in report.findings]))
+
+
+def _row(finding: Finding) -> dict[str, object]:
+    return {
+        "path": finding.path,
+        **_position(finding),
+        "rule": finding.rule,
+        "found": finding.found,
+        "suggested": finding.suggested,
+        "confidence": finding.confidence,
+        "level": finding.level,
+        "message": finding.message,
+        "function": finding.function,
+        "definition": finding.definition._asdict(),
+        "edits": [{**_position(edit), "text": edit.text} for edit in finding.edits],
+        "reasons": finding.reasons,
+    }
+
+
+def _position(name: Finding | Edit) -> dict[str, int | None]:
+    return {
+        "cell": name.cell,
+        "line": name.line,
+        "column": name.column,
+        "end_line": name.line,
+        "end_column": name.end_column,
+    }

@@ -1,6 +1,5 @@
-"""Outcomes of earlier scans, in one SQLite file. Whatever goes wrong with it only makes a scan slower."""
+"""Results of earlier scans, in one SQLite file. Whatever goes wrong with it only makes a scan slower."""
 
-import os
 import sqlite3
 import time
 from contextlib import suppress
@@ -8,49 +7,68 @@ from functools import cache
 from pathlib import Path
 from zlib import crc32
 
-from varmisuse.scan.outcome import Outcome, digest_of
+from varmisuse.digests import digest_of
+from varmisuse.scan.outcome import Outcome
 
 KEPT_DAYS = 30
-_FLUSH_AT = 500
-
-
-def cache_folder() -> Path:
-    """Return the folder. It is outside the project, so that a repository cannot bring results of its own."""
-    base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.cache")
-    return Path(os.environ.get("VARMISUSE_CACHE_DIR") or Path(base, "varmisuse"))
+_FLUSH_ROWS = 500
+_FLUSH_SECONDS = 5  # the most work that a killed scan loses
+_SECONDS_PER_DAY = 86_400
 
 
 @cache
 def program_stamp() -> str:
-    """Return a digest of the code that decides findings. Installs from git differ where the version does not."""
+    """Return a digest of the program's code. Installs from git differ where the version does not."""
     package = Path(__file__).parents[1]
     files = sorted(package.rglob("*.py"))
     return digest_of(b"".join(path.read_bytes() for path in files))
 
 
 class Cache:
-    """Maps keys to outcomes. Without a folder it holds nothing."""
+    """Maps keys to bytes. Without a folder it holds nothing."""
 
     def __init__(self, folder: Path | None) -> None:
-        self._pending: list[tuple[str, int, int, bytes]] = []
-        self._today = int(time.time() // 86400)
         self._path = folder / "findings-1.sqlite" if folder else None
         self._connection: sqlite3.Connection | None = None
+        self._pending: dict[str, bytes] = {}
+        self._flushed = time.monotonic()
 
-    def get(self, key: str) -> Outcome | None:
-        """Return a stored outcome, if it is intact."""
+    @property
+    def is_usable(self) -> bool:
+        """Return whether there is any point in asking."""
+        return self._path is not None
+
+    def get(self, key: str) -> bytes | None:
+        """Return a stored value, if it is intact."""
+        if key in self._pending:
+            return self._pending[key]
         for checksum, value in self._run("SELECT checksum, value FROM outcomes WHERE key = ?", key):
-            if isinstance(value, bytes) and checksum == crc32(key.encode() + value):
-                return Outcome.from_bytes(value)
+            if isinstance(value, bytes) and checksum == _checksum(key, value):
+                return value
         return None
 
-    def put(self, key: str, outcome: Outcome) -> None:
-        """Store an outcome, at the latest when the cache is closed."""
-        if self._path:
-            value = outcome.to_bytes()
-            self._pending.append((key, self._today, crc32(key.encode() + value), value))
-            if len(self._pending) >= _FLUSH_AT:
-                self._flush()
+    def put(self, key: str, value: bytes) -> None:
+        """Store a value, at the latest when the cache is closed."""
+        if not self.is_usable:
+            return
+        self._pending[key] = value
+        if len(self._pending) >= _FLUSH_ROWS or time.monotonic() - self._flushed > _FLUSH_SECONDS:
+            self._flush()
+
+    def get_outcome(self, key: str) -> Outcome | None:
+        """Return a stored outcome."""
+        import msgspec
+
+        value = self.get(key)
+        return None if value is None else msgspec.msgpack.decode(value, type=Outcome)
+
+    def put_outcome(self, key: str, outcome: Outcome) -> None:
+        """Store an outcome, unless another try may give another."""
+        if self.is_usable and outcome.digest and outcome.is_final:
+            import msgspec
+
+            with suppress(UnicodeError):  # a message may quote text that is not Unicode
+                self.put(key, msgspec.msgpack.encode(outcome))
 
     def close(self) -> None:
         """Write what is pending and disconnect. The cache connects again when it is next used."""
@@ -60,13 +78,16 @@ class Cache:
         self._connection = None
 
     def _flush(self) -> None:
-        if self._pending:
-            self._run("BEGIN IMMEDIATE")
-            self._run("DELETE FROM outcomes WHERE day < ?", self._today - KEPT_DAYS)
-            for row in self._pending:
-                self._run("INSERT OR REPLACE INTO outcomes VALUES (?, ?, ?, ?)", *row)
-            self._run("COMMIT")
-            self._pending.clear()
+        self._flushed = time.monotonic()
+        if not self._pending:
+            return
+        today = int(time.time() // _SECONDS_PER_DAY)
+        self._run("BEGIN IMMEDIATE")
+        self._run("DELETE FROM outcomes WHERE day < ?", today - KEPT_DAYS)
+        for key, value in self._pending.items():
+            self._run("INSERT OR REPLACE INTO outcomes VALUES (?, ?, ?, ?)", key, today, _checksum(key, value), value)
+        self._run("COMMIT")
+        self._pending.clear()
 
     def _run(self, statement: str, *values: object) -> list[tuple[object, object]]:
         if not self._path:
@@ -80,6 +101,10 @@ class Cache:
                     self._path.unlink()
             self._path = None
             return []
+
+
+def _checksum(key: str, value: bytes) -> int:
+    return crc32(key.encode() + value)
 
 
 def _connect(path: Path) -> sqlite3.Connection:

@@ -1,123 +1,77 @@
-"""Checking one file. This is all that a worker process runs."""
+"""Checking one file with the bundled kind of model. This is all that a worker process runs."""
 
-import math
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
+import codecs
 
-import numpy as np
-
+from varmisuse.detect.detection import Detection
 from varmisuse.detect.network.model import Model
-from varmisuse.detect.pipeline import Alarm, alarms
+from varmisuse.detect.pipeline import detect
+from varmisuse.digests import digest_of
 from varmisuse.errors import VarmisuseError
-from varmisuse.findings.finding import Detail, Excerpt
-from varmisuse.runtime.folder import LEVELS, ModelError
-from varmisuse.scan.outcome import Outcome, Task, digest_of
-from varmisuse.scan.silencing import silenced_lines
-from varmisuse.syntax.embedded.document import Document
-from varmisuse.syntax.embedded.notebook import read_notebook
-from varmisuse.syntax.languages import language_by_name, language_by_shebang
-from varmisuse.syntax.parse import Parsed
-from varmisuse.syntax.source import LARGEST_SOURCE, check_size, decode, is_machine_made, is_source
-from varmisuse.syntax.tree.units import PlacedUnit
-
-_EXCERPT = 100  # characters on either side of a name
+from varmisuse.runtime.folder import ModelError
+from varmisuse.scan.describe import describe
+from varmisuse.scan.opening import Code, Skipped, open_code
+from varmisuse.scan.outcome import Outcome, Task
+from varmisuse.scan.silencing import directives
 
 
 def check(task: Task) -> Outcome:
-    """Return a file's findings. What is wrong with the file is a value; only a bad model raises."""
+    """Return what a file holds. What is wrong with the file is a value; only a bad model raises."""
     try:
         data = task.read()
     except OSError as error:
         return Outcome("", problem=f"cannot be read: {error.strerror}")
-    digest = digest_of(data)
+    outcome = Outcome(digest_of(data))
     try:
-        document = open_document(task, data)
-        if not document:
-            return Outcome(digest, is_source=False)
-        parsed = document.parse()
-        silenced = silenced_lines(parsed)
-        if silenced is None:
-            return Outcome(digest)
-        rows = [row for line, row in _rows(document, parsed, dict(task.models)) if line not in silenced]
+        outcome = _checked(task, open_code(task, data), outcome)
+    except Skipped as skipped:
+        return outcome._replace(skipped=skipped.kind)
     except ModelError:
         raise
     except VarmisuseError as error:
-        return Outcome(digest, problem=str(error))
-    rows.sort(key=lambda row: (row[2] or 0, row[:2]))
-    return Outcome(digest, True, document.problem(parsed), tuple(rows))
+        outcome = outcome._replace(problem=str(error))
+    if outcome.problem:
+        lines = data.removeprefix(codecs.BOM_UTF8).splitlines()
+        outcome = outcome._replace(problem_digest=digest_of(b"\n".join(lines)))
+    return outcome
 
 
-def open_document(task: Task, data: bytes) -> Document | None:
-    """Return the code in a file, or None if it holds none that is ours to check."""
-    language = language_by_name(task.path) or language_by_shebang(data)
-    if not task.is_notebook:
-        if not language or not is_source(data):
-            return None
-        if not task.even_if_generated and is_machine_made(
-            data.decode("latin-1").replace("\r\n", "\n").replace("\r", "\n")
-        ):
-            return None
-    check_size(data, task.limit)
-    if language and not task.is_notebook:
-        return Document(decode(data, language, "utf-8-sig" if task.is_decoded else None), language)
-    document = read_notebook(data)
-    if document and len(document.text) > LARGEST_SOURCE:
-        raise VarmisuseError(f"its code is larger than the limit of {LARGEST_SOURCE // 10**6} MB")
-    return document
+def _checked(task: Task, code: Code, outcome: Outcome) -> Outcome:
+    document, parsed = code
+    is_ignored = any(directive.is_for_file for directive in directives(parsed))
+    if is_ignored and not task.audits_comments:
+        return outcome
+
+    detections = []
+    if parsed.units:
+        folder = dict(task.models.detectors)[document.language.family]
+        detections = detect(parsed, Model.load(folder))
+    if not is_ignored:
+        outcome = outcome._replace(problem=document.problem(parsed))
+    return with_detections(task, code, outcome._replace(is_parsed=True, is_final=parsed.is_final), detections)
 
 
-def function_digest(parsed: Parsed, unit: PlacedUnit) -> str:
-    """Return a digest that changes when the unit's function is edited, and not when it moves."""
-    if unit.is_module:
-        return _structure(parsed, unit, slice(None))
-    return digest_of(unit.title.encode() + parsed.source[slice(*unit.span)])
+def with_detections(task: Task, code: Code, outcome: Outcome, detections: list[Detection]) -> Outcome:
+    """Return the outcome with the findings that these detections make, once ignore comments have had their say."""
+    document, parsed = code
+    wanted = [detection for detection in detections if detection.level or task.keeps_faint]
+    comments = directives(parsed)
+    is_ignored = any(comment.is_for_file for comment in comments)
+    silenced_lines = {comment.line for comment in comments}
 
+    spoken = []
+    used_lines: set[int] = set()
+    for detection in wanted:
+        # A comment at either half of a swap silences it.
+        lines = {parsed.line_at(detection.offset), parsed.line_at(detection.second_offset or detection.offset)}
+        used_lines |= lines
+        if not is_ignored and lines.isdisjoint(silenced_lines):
+            spoken.append(detection)
 
-def _rows(document: Document, parsed: Parsed, models: dict[str, Path]) -> Iterator[tuple[int, tuple[Any, ...]]]:
-    if not parsed.units:
-        return
-    model = Model.load(models[document.language.family])
-    digests: dict[object, str] = {}  # the windows of one long function share theirs
-    for units, scores in model.score_units(parsed.units, parsed.strings):
-        for alarm in alarms(scores, parsed.strings, model.ranker):
-            unit = units[alarm.unit]
-            key = id(unit) if unit.is_module else unit.span
-            digest = digests[key] = digests.get(key) or function_digest(parsed, unit)
-            yield _row(document, parsed, model, unit, alarm, digest)
-
-
-def _row(
-    document: Document, parsed: Parsed, model: Model, unit: PlacedUnit, alarm: Alarm, digest: str
-) -> tuple[int, tuple[Any, ...]]:
-    node, offset = unit.nodes[alarm.node], int(unit.offsets[alarm.node])
-    found, suggested = parsed.strings[node["name"]], parsed.strings[unit.variables["name"][alarm.variable]]
-    confidence = 1 / (1 + math.exp(min(model.description.confidence_offset - alarm.logit, 700)))
-    level = next((level for level in LEVELS if confidence >= model.description.thresholds[level]), None)
-    line, column = parsed.position(offset)
-    definition = parsed.position(unit.declarations[alarm.variable])
-    stored_line, prefix = document.stored(line, column, parsed.line(line))
-    statement = np.flatnonzero(unit.nodes["statement"] == node["statement"])
-    identity = f"{unit.title} {_structure(parsed, unit, statement)} {statement.searchsorted(alarm.node)}"
-    detail = Detail(
-        _excerpt(parsed, line, column),
-        _excerpt(parsed, *definition),
-        stored_line,
-        len(prefix) + 1,
-        len(prefix.encode("utf-16-le")) // 2 + 1,
-        offset in parsed.shorthands,
-        digest_of(identity.encode())[:16],
-        digest,
-    )
-    place = document.place(line, column)
-    return line, (*place, found, suggested, confidence, level, unit.title, document.place(*definition), detail)
-
-
-def _structure(parsed: Parsed, unit: PlacedUnit, members: Any) -> str:
-    nodes = unit.nodes[members][["type", "name"]].tolist()
-    return digest_of("\0".join(parsed.strings[word] for node in nodes for word in node).encode())
-
-
-def _excerpt(parsed: Parsed, line: int, column: int) -> Excerpt:
-    start = max(0, column - 1 - _EXCERPT)
-    return Excerpt(parsed.line(line)[start : column + 2 * _EXCERPT], column - 1 - start)
+    unused = []
+    if parsed.error is None:  # otherwise a comment may be for code that was left out
+        for comment in comments:
+            is_used = bool(wanted) if comment.is_for_file else comment.line in used_lines
+            if not is_used:
+                unused.append(document.place(*parsed.position(comment.offset)))
+    findings = describe(document, parsed, spoken)
+    return outcome._replace(detections=tuple(detections), findings=tuple(findings), unused_comments=tuple(unused))

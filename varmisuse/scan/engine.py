@@ -1,78 +1,85 @@
-"""Getting an outcome for every task, from the cache or from the workers."""
+"""Getting the bundled kind of model's outcome for every task, from the cache or from the workers."""
 
 import os
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing, suppress
-from functools import cache
-from pathlib import Path
+from contextlib import closing
 
-from varmisuse.runtime.folder import ModelError, bundled, read_description, read_parts
-from varmisuse.scan.cache import Cache, cache_folder, program_stamp
-from varmisuse.scan.outcome import Outcome, Task, digest_of
-from varmisuse.syntax.languages import FAMILIES
+from varmisuse.digests import digest_of
+from varmisuse.scan.cache import Cache, program_stamp
+from varmisuse.scan.models import detectors_stamp
+from varmisuse.scan.outcome import Models, Outcome, Task
+from varmisuse.syntax.embedded.kinds import suffix_of
 from varmisuse.workers import map_unordered
 
 _CHUNK_BYTES = 40_000  # what a worker is handed at once, and the least that is worth starting one for
 _FILE_OVERHEAD = 1000  # the fixed cost of a file, in bytes of source
 
 
-def choose_models(folders: Sequence[Path]) -> tuple[tuple[str, Path], ...]:
-    """Return the model for each family of languages: the user's, checked now, or else the bundled one."""
-    chosen = {family: bundled(family) for family in FAMILIES}
-    for folder in folders:
-        description = read_description(folder, completes=False)
-        read_parts(folder, description)
-        if description.language not in FAMILIES:
-            raise ModelError(folder, f"it is for an unknown language, {description.language!r}")
-        chosen[description.language] = folder.absolute()
-    return tuple(chosen.items())
+class Keys:
+    """Makes the cache's keys, from all that an outcome depends on."""
+
+    def __init__(self) -> None:
+        self._stamps: dict[Models, str] = {}
+
+    def of(self, task: Task, digest: str, reviewer: str = "") -> str:
+        """Return the key for a task whose content has this digest."""
+        if task.models not in self._stamps:
+            self._stamps[task.models] = program_stamp() + detectors_stamp(task.models)
+        manner = (task.even_if_generated, task.is_decoded, task.keeps_faint, task.audits_comments)
+        parts = (self._stamps[task.models], reviewer, digest, suffix_of(task.path), manner)
+        return digest_of(ascii(parts).encode())
 
 
-def outcomes(tasks: Sequence[Task], jobs: int, use_cache: bool) -> Generator[tuple[Task, Outcome], None, None]:
-    """Yield every task with its outcome, in no particular order."""
-
-    @cache
-    def stamp(models: tuple[tuple[str, Path], ...]) -> str:
-        return program_stamp() + digest_of("".join(read_description(folder).to_json() for _, folder in models).encode())
-
-    def key(task: Task, digest: str) -> str:
-        suffix = os.path.splitext(task.path)[1].lower()
-        return digest_of(f"{stamp(task.models)} {digest} {task.even_if_generated} {suffix!a}".encode())
-
-    with closing(Cache(cache_folder() if use_cache else None)) as stored:
-        waiting = []
-        for task in tasks:
-            outcome = None
-            with suppress(OSError):  # `check` reports it
-                outcome = stored.get(key(task, digest_of(task.read()))) if use_cache else None
-            if outcome:
-                yield task, outcome
-            else:
-                waiting.append(task)
-        stored.close()  # a connection must not cross a fork
-        for task, outcome in _checked(waiting, jobs):
-            if use_cache and outcome.digest:
-                stored.put(key(task, outcome.digest), outcome)
-            yield task, outcome
+def outcomes(tasks: Sequence[Task], jobs: int, cache: Cache) -> Generator[tuple[int, Outcome], None, None]:
+    """Yield every task's index with its outcome, in no particular order."""
+    keys = Keys()
+    waiting = []
+    for index, task in enumerate(tasks):
+        outcome = _stored(task, keys, cache)
+        if outcome:
+            yield index, outcome
+        else:
+            waiting.append(index)
+    cache.close()  # a connection must not cross a fork
+    for index, outcome in _checked(tasks, waiting, jobs):
+        if cache.is_usable and tasks[index].buffer is None:
+            cache.put_outcome(keys.of(tasks[index], outcome.digest), outcome)
+        yield index, outcome
 
 
-def _checked(tasks: list[Task], jobs: int) -> Iterator[tuple[Task, Outcome]]:
-    if not tasks:
+def _stored(task: Task, keys: Keys, cache: Cache) -> Outcome | None:
+    if not cache.is_usable or task.buffer is not None:
+        return None
+    try:
+        data = task.read()
+    except OSError:  # `check` reports it
+        return None
+    return cache.get_outcome(keys.of(task, digest_of(data)))
+
+
+def _checked(tasks: Sequence[Task], waiting: list[int], jobs: int) -> Iterator[tuple[int, Outcome]]:
+    if not waiting:
         return
     import varmisuse.scan.check  # noqa: F401  (once, before the fork, and never for a fully cached scan)
 
-    chunks: list[list[Task]] = []
+    chunks = _chunks({index: size_of(tasks[index]) for index in waiting})
+    work = [[tasks[index] for index in chunk] for chunk in chunks]
+    with closing(map_unordered(_check_all, work, jobs)) as results:
+        for number, chunk_outcomes in results:
+            yield from zip(chunks[number], chunk_outcomes, strict=True)
+
+
+def _chunks(sizes: dict[int, int]) -> list[list[int]]:
+    """Group tasks, largest first, so that no worker is left alone with a big file at the end."""
+    chunks: list[list[int]] = []
     filled = _CHUNK_BYTES
-    # Largest first, so that no worker is left alone with a big file at the end.
-    for size, task in sorted(((_size(task), task) for task in tasks), key=lambda pair: -pair[0]):
+    for index in sorted(sizes, key=sizes.__getitem__, reverse=True):
         if filled >= _CHUNK_BYTES:
             chunks.append([])
             filled = 0
-        chunks[-1].append(task)
-        filled += size + _FILE_OVERHEAD
-    with closing(map_unordered(_check_all, chunks, jobs)) as results:
-        for index, chunk in results:
-            yield from zip(chunks[index], chunk, strict=True)
+        chunks[-1].append(index)
+        filled += sizes[index] + _FILE_OVERHEAD
+    return chunks
 
 
 def _check_all(tasks: list[Task]) -> list[Outcome]:
@@ -81,8 +88,11 @@ def _check_all(tasks: list[Task]) -> list[Outcome]:
     return [check(task) for task in tasks]
 
 
-def _size(task: Task) -> int:
+def size_of(task: Task) -> int:
+    """Return about how many bytes a task has to read."""
+    if task.data is not None or task.buffer is not None:
+        return len(task.read())
     try:
-        return os.path.getsize(task.path) if task.data is None else len(task.data)
+        return os.path.getsize(task.path)
     except OSError:
         return 0

@@ -1,70 +1,59 @@
-"""The work on one file and its result, in the form that workers and the cache pass around."""
+"""The work on one file and its result, as workers and the cache pass them around."""
 
-import hashlib
-import json
 import os
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from varmisuse.findings.finding import Detail, Excerpt, Finding
+from varmisuse.detect.detection import Detection
+from varmisuse.findings.finding import Finding
+from varmisuse.project.skip import SkipKind
+from varmisuse.syntax.embedded.kinds import size_limit
 from varmisuse.syntax.place import Place
-from varmisuse.syntax.source import LARGEST_SOURCE
 
-LARGEST_NOTEBOOK = 200_000_000  # bytes, with its outputs; its code is held to LARGEST_SOURCE
+if TYPE_CHECKING:
+    from varmisuse.syntax.embedded.document import Document
+
+
+class Models(NamedTuple):
+    """The folders of the models that a file is checked with."""
+
+    detectors: tuple[tuple[str, Path], ...]  # by family of languages
+    reviewer: Path | None = None  # None stands for the bundled one
 
 
 class Task(NamedTuple):
     """One file to check."""
 
     path: str
-    models: tuple[tuple[str, Path], ...]  # by family of languages
+    models: Models
     even_if_generated: bool
     data: bytes | None = None  # in place of the file's content
     is_decoded: bool = False  # `data` is UTF-8, whatever its coding comment says
-
-    @property
-    def is_notebook(self) -> bool:
-        """Return whether the file is a Jupyter notebook."""
-        return self.path.lower().endswith(".ipynb")
-
-    @property
-    def limit(self) -> int:
-        """Return the most bytes that the file may have."""
-        return LARGEST_NOTEBOOK if self.is_notebook else LARGEST_SOURCE
+    keeps_faint: bool = True  # also describe the detections below every level, which outnumber the rest tenfold
+    audits_comments: bool = False  # also look behind `ignore-file`, to tell whether it silences anything
+    buffer: "Document | None" = None  # in place of the file, an editor's text. No process is started to judge it.
 
     def read(self) -> bytes:
         """Return the content, or enough of it to show that it is too large."""
+        if self.buffer is not None:
+            return self.buffer.text.encode(errors="replace")
         if self.data is not None:
             return self.data
+        limit = size_limit(self.path)
         with open(self.path, "rb") as file:
-            return file.read(self.limit + 1 if os.fstat(file.fileno()).st_size > self.limit else -1)
+            is_too_large = os.fstat(file.fileno()).st_size > limit
+            return file.read(limit + 1 if is_too_large else -1)
 
 
 class Outcome(NamedTuple):
-    """Every finding in a file, whatever its confidence. Nothing in it depends on the file's path."""
+    """What a file holds, whatever the level and the baseline. Nothing in it depends on the file's path."""
 
-    digest: str
-    is_source: bool = True
+    digest: str  # of the bytes; empty if they could not be read
+    skipped: SkipKind | None = None  # if it was passed over for what it holds
     problem: str = ""
-    rows: tuple[Any, ...] = ()  # each is a Finding's fields after `path`
-
-    def findings(self, path: str) -> list[Finding]:
-        """Return the findings of the file at `path`."""
-        return [
-            Finding(path, *fields, Place(*definition), Detail(Excerpt(*here), Excerpt(*there), *detail))  # type: ignore[call-arg]
-            for *fields, definition, (here, there, *detail) in self.rows
-        ]
-
-    def to_bytes(self) -> bytes:
-        """Return what `from_bytes` reads."""
-        return json.dumps(self, separators=(",", ":")).encode()
-
-    @staticmethod
-    def from_bytes(data: bytes) -> "Outcome":
-        """Read what `to_bytes` wrote."""
-        return Outcome(*json.loads(data))
-
-
-def digest_of(data: bytes) -> str:
-    """Return a short name for some content."""
-    return hashlib.sha256(data).hexdigest()[:32]
+    problem_digest: str = ""  # with a problem, a digest of the content that is the same for any line ends
+    is_final: bool = True  # False if another try may not have the problem
+    is_parsed: bool = False  # False if there is no code for a model to read, as with `ignore-file`
+    detections: tuple[Detection, ...] = ()  # silenced ones too
+    findings: tuple[Finding, ...] = ()  # with an empty path
+    unused_comments: tuple[Place, ...] = ()

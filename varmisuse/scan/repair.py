@@ -1,14 +1,17 @@
-"""Applying findings to a file's bytes, changing nothing but the names."""
+"""Making the edits of findings in a file's bytes, changing nothing else."""
 
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from varmisuse.digests import digest_of
 from varmisuse.errors import VarmisuseError
-from varmisuse.files import replacing
-from varmisuse.findings.edits import Edit, apply_edits
+from varmisuse.files import rewrite
+from varmisuse.findings.edits import Replacement, apply_replacements
 from varmisuse.findings.finding import Finding
-from varmisuse.scan.outcome import Task, digest_of
+from varmisuse.findings.rules import VARIABLE_MISUSE
+from varmisuse.syntax.embedded.document import Document
+from varmisuse.syntax.embedded.opening import open_document
 from varmisuse.syntax.place import Place
 
 
@@ -24,34 +27,35 @@ def read_unchanged(path: str, digest: str) -> bytes:
 
 
 def repaired(path: str, data: bytes, findings: Sequence[Finding]) -> bytes:
-    """Return the content with the suggestions in place. Raises if the result cannot be confirmed."""
-    from varmisuse.scan.check import open_document
-
-    task = Task(path, (), True)
-    before = open_document(task, data)
+    """Return the content with all the findings' edits made. Raises if the result cannot be confirmed."""
+    before = open_document(path, data)
     assert before is not None
-    edits = (
-        Edit(f.detail.stored_line, f.detail.stored_column, f.found, f.suggested, f.detail.is_shorthand)
-        for f in findings
-    )
-    result = apply_edits(data, "utf-8" if task.is_notebook else before.language.encoding(data), edits)
+    replacements = []
+    for finding in findings:
+        for span, text in finding.edits:
+            replacements.append(Replacement(span.stored_line, span.stored_column, span.text, text))
+    result = apply_replacements(data, before.encoding, replacements)
 
-    after = open_document(task, result)
+    after = open_document(path, result)
     if after and after.language.confirm_reads:
-        pairs = enumerate(zip(before.text.split("\n"), after.text.split("\n"), strict=True), 1)
-        changed = {after.place(line, 0): line for line, (old_line, new_line) in pairs if old_line != new_line}
-        after.language.confirm_reads(after.text, {(changed[Place(f.line, 0, f.cell)], f.suggested) for f in findings})
+        after.language.confirm_reads(after.sound_text(), _new_reads(before, after, findings))
     return result
 
 
 def fix(path: str, digest: str, findings: Sequence[Finding]) -> None:
-    """Rewrite a file atomically, or raise and leave it alone."""
-    result = repaired(path, read_unchanged(path, digest), findings)
+    """Rewrite a file, or raise and leave it alone."""
+    old = read_unchanged(path, digest)
     if not os.access(path, os.W_OK):
         raise VarmisuseError("it is read-only")
-    try:
-        with replacing(Path(path)) as file:
-            file.write(result)
-            read_unchanged(path, digest)  # confirming a large file takes seconds
-    except OSError as error:
-        raise VarmisuseError(f"it cannot be written: {error.strerror}") from error
+    rewrite(Path(path), old, repaired(path, old, findings))
+
+
+def _new_reads(before: Document, after: Document, findings: Sequence[Finding]) -> set[tuple[int, str]]:
+    """Return the variables that the repairs read, each with its line in the whole text."""
+    changed_lines = {}  # by the place that users know
+    line_pairs = zip(before.text.split("\n"), after.text.split("\n"), strict=True)
+    for line, (old, new) in enumerate(line_pairs, 1):
+        if old != new:
+            changed_lines[after.place(line, 1)] = line
+    reads = [finding for finding in findings if finding.rule == VARIABLE_MISUSE and finding.edits]
+    return {(changed_lines[Place(finding.line, 1, finding.cell)], finding.suggested) for finding in reads}

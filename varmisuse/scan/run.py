@@ -1,25 +1,29 @@
 """One scan, from paths to a report."""
 
 import os
-from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
 
 from varmisuse.errors import VarmisuseError
-from varmisuse.findings.finding import Finding, Problem, Report
 from varmisuse.project.baseline import Baseline
 from varmisuse.project.changes import Changes
 from varmisuse.project.config import Configuration, Settings
 from varmisuse.project.discovery import Discovery, Target
-from varmisuse.runtime.folder import LEVELS
-from varmisuse.scan.engine import choose_models, outcomes
-from varmisuse.scan.outcome import Task
+from varmisuse.project.skip import Skip, SkipKind
+from varmisuse.scan.checked import Checked
+from varmisuse.scan.checker import Checker, Subject, Verdict
+from varmisuse.scan.listener import Listener
+from varmisuse.scan.results import Problem, Report, Unused
+
+_WHY_SKIPPED = {
+    "generated": "its header says that it is generated",
+    "minified": "it is minified",
+    "unsupported": "it holds no Python, JavaScript or TypeScript",
+}
 
 
 @dataclass(frozen=True)
-class Request:
+class ScanRequest:
     """What to scan, and how."""
 
     paths: Sequence[str]
@@ -28,6 +32,8 @@ class Request:
     force_exclude: bool = False
     changed_since: str | None = None
     update_baseline: bool = False
+    report_unused: bool = False
+    list_all: bool = False  # also record the files of no supported language
     jobs: int = 1
     use_cache: bool = True
 
@@ -40,89 +46,135 @@ def display_path(path: str) -> str:
         return path.replace(os.sep, "/")
 
 
-def is_reported(finding: Finding, min_confidence: str | float | None) -> bool:
-    """Return whether a finding reaches a level or a number."""
-    if isinstance(min_confidence, float):
-        return finding.confidence >= min_confidence
-    levels = list(LEVELS)
-    return finding.level in levels[: levels.index(min_confidence or "high") + 1]
+class Scan:
+    """A scan whose files are found. Bad settings raise here, before any file is read."""
+
+    def __init__(self, request: ScanRequest, listener: Listener | None = None) -> None:
+        self.request = request
+        self.configuration = Configuration(request.overrides)
+        changes = None if request.changed_since is None else Changes(request.changed_since, request.paths)
+        only = changes.files if changes else None
+        self._discovery = Discovery(self.configuration, request.force_exclude, only, list_all=request.list_all)
+        self._targets = self._find()
+        self._named = {os.path.abspath(path) for path in request.paths}
+        self._folders = sorted(filter(os.path.isdir, self._named))
+        self.checker = Checker(
+            jobs=request.jobs,
+            use_cache=request.use_cache,
+            changes=changes,
+            audits_comments=request.report_unused,
+            creates_baselines=request.update_baseline,
+            listener=listener or Listener(),
+        )
+        for warning in self._discovery.warnings:
+            self.checker.listener.note(f"warning: {warning}")
+
+        self.settings_in_force = {request.overrides, *map(self.configuration.at, self._folders)}
+        self.settings_in_force.update(target.settings for target in self._targets)
+        self.checker.models_of(request.overrides)
+        for settings in self.settings_in_force:
+            self.checker.baseline_of(settings)
+        if request.update_baseline and not self.checker.baselines:
+            raise VarmisuseError("--update-baseline needs --baseline FILE, or `baseline` in the configuration")
+
+    def run(self) -> Report:
+        """Check the files."""
+        data = self.request.data
+        subjects = [Subject(target.path, target.settings, target.is_named, data) for target in self._targets]
+        files = self.checker.check(subjects)
+        if self.request.update_baseline:
+            self._update_baselines(files)
+
+        report = self._new_report()
+        for path, file in sorted(((display_path(file.task.path), file) for file in files), key=lambda pair: pair[0]):
+            if file.outcome.skipped:
+                report.skipped[path] = self._skip(file.task.path, file.outcome.skipped)
+                continue
+            verdict = self.checker.sift(file, path)
+            add_to_report(report, path, file, verdict)
+            if self.request.report_unused:
+                report.unused += self._unused_in(path, file, verdict)
+        if self.request.report_unused:
+            for baseline in self.checker.baselines.values():
+                deleted = map(display_path, baseline.deleted_files(self._folders))
+                report.unused += [_unused_entry(baseline, f"{path}, which no longer exists") for path in deleted]
+        report.problems.sort(key=lambda problem: problem.path)
+        return report
+
+    def preview(self) -> Report:
+        """Return which files would be checked and which not, without running a model."""
+        from varmisuse.scan.opening import Skipped, document_of
+        from varmisuse.scan.outcome import Task
+
+        report = self._new_report()
+        for target in self._targets:
+            path = display_path(target.path)
+            task = Task(target.path, self.checker.models_of(target.settings), target.is_named, self.request.data)
+            try:
+                document_of(task, task.read())
+                report.files[path] = ""
+            except Skipped as skipped:
+                report.skipped[path] = self._skip(target.path, skipped.kind)
+            except OSError as error:
+                report.problems.append(Problem(path, f"cannot be read: {error.strerror}"))
+            except VarmisuseError as error:
+                report.problems.append(Problem(path, str(error)))
+        return report
+
+    def _find(self) -> list[Target]:
+        if self.request.data is None:
+            return self._discovery.find(self.request.paths)
+        target = self._discovery.target_for(os.path.abspath(self.request.paths[0]))
+        return [target] if target else []
+
+    def _new_report(self) -> Report:
+        report = Report()
+        report.problems += [Problem(display_path(path), why) for path, why in self._discovery.unreadable.items()]
+        report.skipped.update((display_path(path), skip) for path, skip in self._discovery.skipped.items())
+        if self.checker.changes:
+            unchanged = Skip("excluded", f"it has not changed since {self.request.changed_since}", is_named=True)
+            for path in self._named:
+                if os.path.isfile(path) and os.path.realpath(path) not in self.checker.changes.files:
+                    report.skipped[display_path(path)] = unchanged
+        return report
+
+    def _skip(self, path: str, kind: SkipKind) -> Skip:
+        return Skip(kind, _WHY_SKIPPED[kind], is_folder=False, is_named=path in self._named)
+
+    def _update_baselines(self, files: list[Checked]) -> None:
+        for file in files:
+            baseline = self.checker.baseline_of(file.settings)
+            if baseline and file.outcome.digest:  # a file that could not be read keeps what it has
+                findings = list(filter(file.reaches_level, file.selected()))
+                baseline.record(file.task.path, findings, file.coverage, file.outcome.problem_digest)
+        for baseline in self.checker.baselines.values():
+            for path in baseline.deleted_files(self._folders):
+                baseline.forget(path)
+            baseline.save()
+
+    def _unused_in(self, path: str, file: Checked, verdict: Verdict) -> list[Unused]:
+        unused = [Unused(path, place, "this ignore comment matches nothing") for place in file.outcome.unused_comments]
+        baseline = self.checker.baseline_of(file.settings)
+        if baseline:
+            for entry in verdict.unused_entries:
+                function = f" in `{entry.function}`" if entry.function else ""
+                unused.append(_unused_entry(baseline, f"`{entry.found}`{function} of {path}"))
+            if not file.outcome.problem and baseline.has_problem(file.task.path):
+                unused.append(_unused_entry(baseline, f"{path}, which can now be checked"))
+        return unused
 
 
-def run(request: Request, on_progress: Callable[[int, int], None] = lambda done, total: None) -> Report:
-    """Scan. Bad settings raise before any file is checked."""
-    changes = None if request.changed_since is None else Changes(request.changed_since, request.paths)
-    discovery = Discovery(Configuration(request.overrides), request.force_exclude, changes.files if changes else None)
-    if request.data is None:
-        targets = discovery.find(request.paths)
-    else:
-        targets = list(discovery.named(os.path.abspath(request.paths[0])))
-    folders = [os.path.abspath(path) for path in request.paths if os.path.isdir(path)]
-    in_force = [request.overrides, *map(discovery.configuration.at, folders), *(t.settings for t in targets)]
-    models = cache(choose_models)
-    models(request.overrides.models or ())
-    baselines = _baselines(in_force, request.update_baseline)
-
-    by_path = {target.path: target for target in targets}
-    tasks = [Task(t.path, models(t.settings.models or ()), t.is_named, request.data) for t in targets]
-    report = Report(problems=[Problem(display_path(path), reason) for path, reason in discovery.unreadable.items()])
-    findings: dict[str, list[Finding]] = {}
-    with closing(outcomes(tasks, request.jobs, request.use_cache)) as results:
-        for done, (task, outcome) in enumerate(results, 1):
-            on_progress(done, len(tasks))
-            if outcome.is_source:
-                path, least = display_path(task.path), by_path[task.path].settings.min_confidence
-                report.files[path] = outcome.digest
-                kept = [finding for finding in outcome.findings(path) if is_reported(finding, least)]
-                findings[task.path] = _in_changed_functions(changes, task, kept) if changes else kept
-                report.problems += [Problem(path, outcome.problem)] if outcome.problem else []
-
-    report.files = dict(sorted(report.files.items()))
-    report.problems.sort(key=lambda problem: problem.path)
-    if request.update_baseline:
-        _update(baselines, targets, findings, {problem.path for problem in report.problems}, folders)
-    for target in sorted(targets, key=lambda target: display_path(target.path)):
-        baseline = baselines.get(target.settings.baseline)
-        for finding in findings.get(target.path, ()):
-            if baseline and baseline.take(finding):
-                report.baselined += 1
-            else:
-                report.findings.append(finding)
-    return report
+def add_to_report(report: Report, path: str, file: Checked, verdict: Verdict) -> None:
+    """Enter one checked file."""
+    report.files[path] = file.outcome.digest
+    report.findings += verdict.findings
+    report.baselined += verdict.baselined
+    report.next_level += verdict.next_level
+    if verdict.is_problem_accepted:
+        report.baselined_problems += 1
+    elif file.outcome.problem:
+        report.problems.append(Problem(path, file.outcome.problem))
 
 
-def _in_changed_functions(changes: Changes, task: Task, findings: list[Finding]) -> list[Finding]:
-    """Keep the findings whose function the earlier version of the file does not have, letter for letter."""
-    data = changes.earlier_version(task.path) if findings else None
-    if data is None:
-        return findings
-    from varmisuse.scan.check import function_digest, open_document
-    from varmisuse.syntax.parse import parse
-
-    unchanged: set[str] = set()
-    with suppress(VarmisuseError):  # an earlier version that cannot be read vouches for nothing
-        if document := open_document(task, data):
-            parsed = parse(document.text, document.language)
-            unchanged = {function_digest(parsed, unit) for unit in parsed.units}
-    return [finding for finding in findings if finding.detail.function_digest not in unchanged]
-
-
-def _baselines(in_force: list[Settings], updating: bool) -> dict[Path | None, Baseline]:
-    paths = {settings.baseline for settings in in_force if settings.baseline}
-    if updating and not paths:
-        raise VarmisuseError("--update-baseline needs --baseline FILE, or `baseline` in the configuration")
-    # Several configurations may name one file in different ways.
-    opened = {real: Baseline(real, may_be_missing=updating) for real in {path.resolve() for path in paths}}
-    return {path: opened[path.resolve()] for path in paths}
-
-
-def _update(
-    baselines: dict[Path | None, Baseline],
-    targets: list[Target],
-    findings: dict[str, list[Finding]],
-    incomplete: set[str],
-    folders: list[str],
-) -> None:
-    for baseline in set(baselines.values()):
-        paths = [target.path for target in targets if baselines.get(target.settings.baseline) is baseline]
-        checked = [path for path in paths if display_path(path) not in incomplete]
-        baseline.update([finding for path in paths for finding in findings.get(path, ())], checked, folders)
+def _unused_entry(baseline: Baseline, what: str) -> Unused:
+    return Unused(display_path(str(baseline.path)), None, f"this baseline entry matches nothing: {what}")

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from varmisuse.errors import VarmisuseError
 from varmisuse.findings.finding import Finding
+from varmisuse.project.settings import Settings
 from varmisuse.runtime.levels import DEFAULT_LEVEL, LEVELS, reaches
-from varmisuse.scan.check import check
-from varmisuse.scan.outcome import Task
+from varmisuse.scan.checker import Checker, Subject
 from varmisuse.training.corpus.fixes import Fix, Kind
 from varmisuse.training.corpus.sources import Source
 from varmisuse.training.evaluation.benchmark import MATURE_LINES, Benchmark, buggy_files, mature_files
@@ -93,7 +93,8 @@ def repairs(finding: Finding, fix: Fix) -> bool:
 
 
 def _check(family: str, model: Path, path: str, data: bytes) -> list[Finding]:
-    return check(Task(path, ((family, model),), False, data)).findings(path)
+    subject = Subject(path, Settings(min_confidence=0.0, models=(model,)), even_if_generated=False, data=data)
+    return Checker(use_cache=False).verdict_on(subject)[1].findings
 
 
 def _reported(findings: list[Finding], level: str) -> int:

@@ -1,0 +1,106 @@
+"""From detections to findings: positions as users know them, reasons, and edits that are safe to make."""
+
+from collections.abc import Sequence
+
+from varmisuse.detect.detection import Detection
+from varmisuse.findings.edits import new_text
+from varmisuse.findings.finding import Detail, Edit, Excerpt, Finding, Related, Span
+from varmisuse.findings.rules import ATTRIBUTE_MISUSE
+from varmisuse.scan.statements import Statements
+from varmisuse.syntax.embedded.document import Document
+from varmisuse.syntax.parse import Parsed
+
+_EXCERPT = 100  # characters that are kept before a span, and twice as many from its start
+
+
+def describe(document: Document, parsed: Parsed, detections: Sequence[Detection]) -> list[Finding]:
+    """Return a finding for each detection, in order of position and with an empty path."""
+    if not detections:
+        return []
+    describer = _Describer(document, parsed, detections)
+    return [describer.finding(detection) for detection in sorted(detections, key=lambda each: each.offset)]
+
+
+class _Describer:
+    """Holds what the findings of one file share."""
+
+    def __init__(self, document: Document, parsed: Parsed, detections: Sequence[Detection]) -> None:
+        # Most files have no finding, and so a scan of one need not import these.
+        from varmisuse.findings.reasons import Reasons
+        from varmisuse.findings.safety import Safety
+
+        self.document = document
+        self.parsed = parsed
+        self.statements = Statements(parsed, [detection.offset for detection in detections])
+        self.reasons = Reasons(parsed, self._name_line)
+        # A faint detection has no say here, or asking for faint ones would change the edits of the others.
+        planned = {each.offset: each.suggested for each in detections if each.level and each.second_offset is None}
+        self.safety = Safety(parsed, planned)
+
+    def finding(self, detection: Detection) -> Finding:
+        """Describe one detection."""
+        span = self._name(detection.offset, detection.found)
+        definition = self._name(detection.definition, detection.suggested)
+        if detection.second_offset is None:
+            related = [Related(definition, f"`{detection.suggested}` {_definition_label(detection)}")]
+            objection = self.safety.objection(detection.offset, detection.suggested)
+            edits = [self._edit(detection.offset, detection.found, detection.suggested)]
+        else:
+            other_half = self._name(detection.second_offset, detection.suggested)
+            related = [Related(other_half, f"`{detection.found}` may be meant here")]
+            objection = self.safety.swap_objection(detection.offset, detection.second_offset)
+            edits = [
+                self._edit(detection.offset, detection.found, detection.suggested),
+                self._edit(detection.second_offset, detection.suggested, detection.found),
+            ]
+
+        facts = self.reasons.of(
+            detection.rule, detection.offset, detection.found, detection.suggested, detection.second_offset
+        )
+        for number, fact in enumerate(facts, 1):
+            related += [Related(self._span(start, end), fact.text, number) for start, end in fact.spans]
+
+        function, statement = self.statements.whereabouts(detection.offset)
+        return Finding(
+            path="",
+            line=span.place.line,
+            column=span.place.column,
+            cell=span.place.cell,
+            rule=detection.rule,
+            found=detection.found,
+            suggested=detection.suggested,
+            confidence=detection.confidence,
+            level=detection.level,
+            function=function,
+            definition=definition.place,
+            reasons=tuple(fact.text for fact in facts),
+            edits=() if objection else tuple(edits),
+            related=tuple(related),
+            detail=Detail(span, detection.offset, statement, objection or ""),
+        )
+
+    def _edit(self, offset: int, old: str, new: str) -> Edit:
+        text = new_text(old, new, is_shorthand=offset in self.parsed.shorthands)
+        return Edit(self._name(offset, old), text)
+
+    def _name(self, offset: int, name: str) -> Span:
+        return self._span(offset, offset + len(name.encode()))
+
+    def _span(self, start: int, end: int) -> Span:
+        """Return the span of some bytes, cut off at the end of their first line and of the excerpt."""
+        line, column = self.parsed.position(start)
+        line_text = self.parsed.line(line)
+        first = max(0, column - 1 - _EXCERPT)
+        excerpt = Excerpt(line_text[first : column + 2 * _EXCERPT], column - 1 - first)
+        text = self.parsed.source[start:end].partition(b"\n")[0].decode(errors="replace")
+        stored_line, before = self.document.stored(line, column, line_text)
+        utf16_column = len(before.encode("utf-16-le", errors="replace")) // 2 + 1
+        return Span(self.document.place(line, column), text, excerpt, stored_line, len(before) + 1, utf16_column)
+
+    def _name_line(self, offset: int) -> str:
+        place = self.document.place(self.parsed.line_at(offset), 1)
+        return f"line {place.line} of cell {place.cell}" if place.cell else f"line {place.line}"
+
+
+def _definition_label(detection: Detection) -> str:
+    return "first stands here" if detection.rule == ATTRIBUTE_MISUSE else "is defined here"
