@@ -32,6 +32,7 @@ ARGUMENTS = kinds("argument_list arguments")
 MEMBERS = kinds("attribute member_expression")
 SUBSCRIPTS = kinds("subscript subscript_expression")
 ASSIGNMENTS = kinds("assignment assignment_expression")
+GIVERS = ASSIGNMENTS | {"variable_declarator"}
 # These leave the value of the expression in them as it is.
 WRAPPERS = kinds("parenthesized_expression non_null_expression as_expression satisfies_expression type_assertion")
 
@@ -49,6 +50,11 @@ def fields(node: Node, *names: str) -> list[Node]:
 def parts(node: Node) -> list[Node]:
     """Return the children that are neither punctuation, keywords nor comments."""
     return [child for child in node.named_children if not child.is_extra]
+
+
+def value_of(assignment: Node) -> Node | None:
+    """Return the right-hand side of an assignment or a declarator."""
+    return field(assignment, "right") or field(assignment, "value")
 
 
 def operator_of(node: Node) -> str:

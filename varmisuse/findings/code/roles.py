@@ -2,6 +2,8 @@
 
 from enum import Enum, auto
 
+from tree_sitter import Node
+
 from varmisuse.findings.code.nodes import (
     ASSIGNMENTS,
     CALLS,
@@ -66,6 +68,12 @@ def role_of(ancestry: Ancestry, *, is_binding: bool = False) -> Role:
     if is_binding or kind == "as_pattern_target" or (kind in _LOOP_HEADS and is_left):
         return Role.STORE
     return Role.READ
+
+
+def handler_of(ancestry: Ancestry) -> Node | None:
+    """Return the `except` clause whose `as` binds a name."""
+    is_alias = len(ancestry) > 3 and ancestry[1].type == "as_pattern_target"
+    return ancestry[3] if is_alias and ancestry[3].type == "except_clause" else None
 
 
 def needs_an_object(ancestry: Ancestry) -> bool:

@@ -7,7 +7,7 @@ from itertools import islice
 from varmisuse.findings.code.nodes import TooDeep
 from varmisuse.findings.code.pieces import Piece, Pieces
 from varmisuse.findings.code.roles import Role
-from varmisuse.findings.reasons import conditions, labels, loops, order, repeats, twins, values
+from varmisuse.findings.reasons import conditions, labels, loops, order, repeats, targets, twins, undefined, values
 from varmisuse.findings.reasons.slip import Fact, Slip
 from varmisuse.findings.reasons.usage import Usage
 from varmisuse.findings.rules import SWAPPED_NAMES
@@ -21,12 +21,15 @@ _Finder = Callable[[Slip], Fact | None]
 # The most persuasive come first. The facts from twins go between each pair of lists.
 _OF_READS: tuple[list[_Finder], list[_Finder]] = (
     [
-        values.undefined,
+        undefined.unresolved,
+        undefined.without_value,
         repeats.same_twice,
         values.never_read,
         values.unread_value,
         loops.ignored_loop_variable,
+        values.only_filled,
         loops.ended_loop,
+        loops.untested_counter,
         conditions.known_to_be_absent,
         labels.named_receiver,
     ],
@@ -36,10 +39,18 @@ _OF_READS: tuple[list[_Finder], list[_Finder]] = (
         loops.whole_for_element,
         labels.named_in_text,
         values.computed_from_found,
+        values.just_computed,
     ],
 )
 _OF_TARGETS: tuple[list[_Finder], list[_Finder]] = (
-    [repeats.same_twice, values.overwritten, values.never_changed, values.unread_target, labels.named_receiver],
+    [
+        repeats.same_twice,
+        targets.overwritten,
+        targets.never_changed,
+        targets.unread_target,
+        loops.untested_counter,
+        labels.named_receiver,
+    ],
     [conditions.tested_but_unused],
 )
 
@@ -82,7 +93,10 @@ def _search(slip: Slip) -> Iterator[Fact | None]:
             slip, offset=slip.second_offset, second_offset=slip.offset, found=slip.suggested, suggested=slip.found
         )
         yield from map(labels.named_in_swap, (slip, mirror))
-        yield from twins.from_twins(slip) or [order.listed_the_other_way(slip)]
+        facts = twins.from_twins(slip)
+        yield from facts
+        if not facts:  # or it would say the same again
+            yield order.listed_the_other_way(slip)
         return
     first, last = _OF_READS if slip.role is Role.READ else _OF_TARGETS
     yield from (finder(slip) for finder in first)

@@ -13,6 +13,7 @@ from varmisuse.findings.code.roles import Role
 from varmisuse.findings.reasons.slip import Fact, Slip
 
 _BRANCHES = kinds("if_statement elif_clause ternary_expression")
+_OTHER_USERS = kinds("jsx_opening_element jsx_self_closing_element type_query")
 _LONGEST = 2000  # bytes of guarded code that is searched
 _NEAREST = 2  # conditions further out say little
 
@@ -23,19 +24,16 @@ class _Guard(NamedTuple):
 
 
 def tested_but_unused(slip: Slip) -> Fact | None:
-    """Say: "line 5 tests `height`, but the code that it guards never mentions it"."""
+    """Say: "line 5 tests `height`, but the code that it guards never uses it"."""
     for guard in _guards(slip):
         if not holds(guard.body, slip.offset) or _mentions(slip, guard.condition, slip.found):
             continue
         tested = _mentions(slip, guard.condition, slip.suggested)
-        if (
-            tested
-            and not _is_absence(slip, guard.condition, slip.suggested)
-            and _lacks(slip, guard.body, slip.suggested)
-        ):
+        is_absent = _is_absence(slip, guard.condition, slip.suggested)
+        if tested and not is_absent and _lacks(slip, guard.body, slip.suggested):
             text = (
                 f"{slip.line_of(tested[0][0])} tests {slip.spelled(slip.suggested)}, "
-                "but the code that it guards never mentions it"
+                "but the code that it guards never uses it"
             )
             return Fact(text, (tested[0],))
     return None
@@ -104,7 +102,10 @@ def _mentions(slip: Slip, node: Node, name: str) -> list[Span]:
         if slip.is_attribute:
             is_mention = _bare(code.text(parent)) == _bare(slip.receiver + name)
         else:
-            is_mention = code.occurrence(offset, name) is not None or parent.type.startswith("jsx_")
+            occurrence = code.occurrence(offset, name)
+            variable = slip.found_variable if name == slip.found else slip.suggested_variable
+            is_same = occurrence is not None and code.resolve(occurrence.scope, name) is variable
+            is_mention = is_same or parent.type in _OTHER_USERS
         if is_mention:
             found.append((parent if slip.is_attribute else leaf).byte_range)
     return found

@@ -5,9 +5,9 @@ from tree_sitter import Node
 from varmisuse.findings.code.names import WORD
 from varmisuse.findings.code.nodes import (
     ARGUMENTS,
-    ASSIGNMENTS,
     BLOCKS,
     FUNCTIONS,
+    GIVERS,
     MEMBERS,
     SUBSCRIPTS,
     Ancestry,
@@ -16,13 +16,14 @@ from varmisuse.findings.code.nodes import (
     kinds,
     parts,
     past_wrappers,
+    value_of,
 )
 from varmisuse.findings.code.roles import Role
 from varmisuse.findings.reasons.callees import parameter_for
 from varmisuse.findings.reasons.slip import Fact, Slip
 from varmisuse.findings.reasons.spelling import telling_word, words_of
 
-_GIVERS = ASSIGNMENTS | kinds("variable_declarator augmented_assignment augmented_assignment_expression")
+_GIVERS = GIVERS | kinds("augmented_assignment augmented_assignment_expression")
 _STRINGS = kinds("string template_string")
 _LONGEST = 200  # bytes of a value or a text that is looked into
 _SHORTEST_WORD = 3  # shorter ones turn up in a text by chance
@@ -52,7 +53,7 @@ def named_receiver(slip: Slip) -> Fact | None:
 
 
 def named_in_swap(slip: Slip) -> Fact | None:
-    """Say: "the parameter that takes `height` is named `width`". With two names, the sentence must say which is meant."""
+    """Say: "the parameter that takes `height` is named `width`". It must say which of the two it means."""
     if slip.role is not Role.READ:
         return None
     kind, label = _receiver(slip, past_wrappers(slip.ancestry))
@@ -99,7 +100,7 @@ def _receiver(slip: Slip, value: Ancestry) -> tuple[str, Node | None]:
         return "key", _last_name(field(parent, "key"), is_key=not slip.code.is_python)
     if kind == "jsx_expression" and value[2].type == "jsx_attribute":
         return "attribute", parts(value[2])[0]
-    if kind in _GIVERS and node in (field(parent, "right"), field(parent, "value")):
+    if kind in _GIVERS and node == value_of(parent):
         target = _last_name(field(parent, "left") or field(parent, "name"), is_key=True)
         # `height = width` is no argument for `height = height`.
         is_itself = slip.code.text(field(parent, "left") or target) == slip.receiver + slip.suggested
@@ -124,7 +125,7 @@ def _last_name(node: Node | None, *, is_key: bool) -> Node | None:
 def _named_value(slip: Slip) -> Fact | None:
     """For a target, the argument runs the other way: "the value is named `height`"."""
     giver = slip.ancestry[1]
-    value = (field(giver, "right") or field(giver, "value")) if giver.type in _GIVERS else None
+    value = value_of(giver) if giver.type in _GIVERS else None
     label = _last_name(value, is_key=True)
     if label is None or slip.code.text(value) == slip.receiver + slip.suggested:
         return None

@@ -1,7 +1,5 @@
 """Facts about loops and their variables."""
 
-from bisect import bisect_left
-
 from tree_sitter import Node
 
 from varmisuse.findings.code.nodes import (
@@ -12,27 +10,44 @@ from varmisuse.findings.code.nodes import (
     kinds,
     parts,
     past_wrappers,
+    up_to,
     without_parentheses,
 )
-from varmisuse.findings.code.roles import whole_target
+from varmisuse.findings.code.roles import Role, whole_target
 from varmisuse.findings.reasons.slip import Fact, Slip, span_of
+from varmisuse.findings.reasons.stores import last_store, runs_before
 from varmisuse.syntax.tree.scopes import Variable
 
 _EACH_LOOPS = kinds("for_statement for_in_statement for_in_clause")
-_MOST_STORES = 20
+_MOST_CLAUSES = 20  # of a comprehension
 
 
 def ended_loop(slip: Slip) -> Fact | None:
     """Say: "`c` is the variable of a loop that has ended"."""
     name, variable = slip.found, slip.found_variable
-    if variable is None or slip.usage.is_captured(name, variable):
+    store = last_store(slip, name, variable)
+    loop = _loop_of(store) if store else None
+    if loop is None or not runs_before(store[store.index(loop) :], slip):
         return None
-    stores = slip.usage.stores(name, variable)
-    index = bisect_left(stores, slip.offset)
-    loop = _loop_of(slip.code.ancestry(stores[index - 1])) if index else None
-    if loop is None or loop.end_byte > slip.offset:
+    return Fact(f"`{name}` is the variable of a loop that has ended", (span_of(store[0].start_byte, name),))
+
+
+def untested_counter(slip: Slip) -> Fact | None:
+    """Say: "the loop steps `j`, but its test does not use it", or the other way round."""
+    loop = up_to(slip.ancestry, kinds("for_statement"))
+    variable = slip.suggested_variable
+    if not loop or variable is None:
         return None
-    return Fact(f"`{name}` is the variable of a loop that has ended", (span_of(stores[index - 1], name),))
+    test, step = field(loop[0], "condition"), field(loop[0], "increment")
+    if test is None or step is None:
+        return None
+    in_test = slip.code.first_use(slip.suggested, variable, test)
+    in_step = slip.code.first_use(slip.suggested, variable, step)
+    if holds(test, slip.offset) and in_test is None and in_step and _loop_of(slip.code.ancestry(in_step)):
+        return Fact(f"the loop steps `{slip.suggested}`, but its test does not use it", (step.byte_range,))
+    if holds(step, slip.offset) and in_step is None and in_test and slip.role is not Role.READ:
+        return Fact(f"the loop's test uses `{slip.suggested}`, but its step does not change it", (test.byte_range,))
+    return None
 
 
 def ignored_loop_variable(slip: Slip) -> Fact | None:
@@ -74,7 +89,7 @@ def _loop_around(slip: Slip, variable: Variable) -> tuple[Node, int] | None:
     loops: list[Node] = []
     for node in slip.ancestry:
         if node.type in COMPREHENSIONS:
-            loops += parts(node)[1:_MOST_STORES]
+            loops += parts(node)[1:_MOST_CLAUSES]
         elif holds(field(node, "body"), slip.offset):
             loops.append(node)
     for loop in loops:

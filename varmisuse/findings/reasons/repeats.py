@@ -24,6 +24,7 @@ _POINTLESS = kinds("== != === !== < > <= >= - / // % & | ^ && || ?? and or is in
 _CHAINS = kinds("&& || ?? and or | &")
 _LISTS = ARGUMENTS | kinds("tuple list set array expression_list pattern_list tuple_pattern array_pattern")
 _LABELLED = kinds("keyword_argument pair")
+_SUBSTITUTIONS = kinds("interpolation template_substitution")
 _MOST_NEIGHBOURS = 20
 _LONGEST = 400  # bytes of an expression that is compared
 
@@ -83,6 +84,8 @@ def _items(slip: Slip, index: int) -> Fact | None:
     node, holder = slip.ancestry[index : index + 2]
     if holder.type in _LABELLED and node == field(holder, "value"):
         holder = slip.ancestry[index + 2]
+    elif holder.type in _SUBSTITUTIONS:
+        node, holder = holder, slip.ancestry[index + 2]
     elif holder.type not in _LISTS:
         return None
     if holder.named_child_count > _MOST_NEIGHBOURS:
@@ -93,6 +96,8 @@ def _items(slip: Slip, index: int) -> Fact | None:
         return None
     what = slip.quote(node) or "the same expression"
     where = "is passed twice in this call" if holder.type in ARGUMENTS else "is listed twice"
+    if node.type in _SUBSTITUTIONS:
+        where = "stands twice in this text"
     return Fact(f"{what} {where}", (other.byte_range,))
 
 

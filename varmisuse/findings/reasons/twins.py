@@ -12,7 +12,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from varmisuse.findings.code.names import WORD
-from varmisuse.findings.code.nodes import ARGUMENTS, FUNCTIONS, field, kinds
+from varmisuse.findings.code.nodes import FUNCTIONS, field
 from varmisuse.findings.reasons.slip import Fact, Slip
 from varmisuse.findings.reasons.spelling import difference, telling_word, words_of
 
@@ -20,10 +20,10 @@ _REACH = 1500  # bytes on either side of the finding
 _LONGEST = 300  # bytes of an expression that is compared
 _MOST_TWINS = 12  # of one expression, the nearest first
 _NEIGHBOURING = 3  # lines
+_FEWEST_WORDS = 3  # with fewer, shapes agree by chance
 _SPACE = b" \t\n\r\f\v"
 _TOKEN = re.compile(rb"(?:[\w$\x80-\xff]+|\S)\s*")
 _VALUE_FIELDS = ("right", "value", "condition")
-_STATEMENTS = kinds("expression_statement")
 
 
 class _Twin(NamedTuple):
@@ -45,8 +45,8 @@ class _Comparison(NamedTuple):
 def from_twins(slip: Slip) -> list[Fact]:
     """Return the best of each kind of fact, the strongest kind first."""
     comparisons = list(_comparisons(slip))[::-1]  # the widest expression says most
-    facts = []
-    for finder in (_parallel, _already_there, _as_repaired):
+    facts: list[Fact] = []
+    for finder in (_parallel, _already_there, _as_repaired, _odd_one_out):
         found = (finder(slip, comparison) for comparison in comparisons)
         facts += islice(filter(None, found), 1)
     return facts
@@ -59,10 +59,8 @@ def _parallel(slip: Slip, comparison: _Comparison) -> Fact | None:
         changed = [index for index, word in enumerate(twin.words) if word != repaired[index]]
         if slot not in changed:
             continue
-        if len(comparison.slots) > 1:
-            ending = _same_order(comparison, twin)
-        else:
-            ending = _throughout(comparison, twin, changed)
+        is_swap = slip.second_offset is not None
+        ending = _same_order(comparison, twin) if is_swap else _throughout(comparison, twin, changed)
         if ending:
             return Fact(f"{_where(slip, twin)} has the same shape, {ending}", (twin.node.byte_range,))
     return None
@@ -97,10 +95,9 @@ def _same_order(comparison: _Comparison, twin: _Twin) -> str | None:
 def _already_there(slip: Slip, comparison: _Comparison) -> Fact | None:
     """Say: "line 6 has the very same `a.x + 1`", as after copying a line and changing too little."""
     node, parent = comparison.node, comparison.parent
-    is_whole = node.type in _STATEMENTS or any(node == field(parent, name) for name in _VALUE_FIELDS)
-    if not is_whole or "binary" in parent.type or len(comparison.slots) > 1:
-        return None
-    if any(twin.words == comparison.repaired for twin in comparison.twins):
+    is_statement = parent.type == "expression_statement" or node.type == "assert_statement"
+    is_value = any(node == field(parent, name) for name in _VALUE_FIELDS) and "operator" not in parent.type
+    if not (is_statement or is_value) or parent.type == "binary_expression" or slip.second_offset is not None:
         return None
     for twin in comparison.twins:
         distance = twin.node.start_point.row - node.start_point.row
@@ -116,7 +113,7 @@ def _as_repaired(slip: Slip, comparison: _Comparison) -> Fact | None:
     """Say: "line 9 has `resize(image, height)`", and no code near by has what stands here."""
     if any(twin.words == comparison.words for twin in comparison.twins):
         return None
-    is_slight = comparison.node == slip.ancestry[0] or (comparison.node.type in ARGUMENTS and len(comparison.words) < 2)
+    is_slight = comparison.node == slip.ancestry[0]  # any attribute of the object stands somewhere
     twin = next((twin for twin in comparison.twins if twin.words == comparison.repaired), None)
     if twin is None or is_slight or len(comparison.words) < 2:
         return None
@@ -127,6 +124,24 @@ def _as_repaired(slip: Slip, comparison: _Comparison) -> Fact | None:
     else:
         text = f"{_where(slip, twin)} has the same code with `{slip.suggested}`"
     return Fact(text, (twin.node.byte_range,))
+
+
+def _odd_one_out(slip: Slip, comparison: _Comparison) -> Fact | None:
+    """Say: "line 3 and line 4 have the same shape, with `command` at this place"."""
+    slot, twins = comparison.slots[0], comparison.twins[:_NEIGHBOURING]
+    is_slight = len(comparison.words) < _FEWEST_WORDS
+    if is_slight or len(twins) < 2 or any(twin.words[slot] != comparison.repaired[slot] for twin in twins):
+        return None
+    if slip.second_offset is not None or any(twin.words == comparison.repaired for twin in twins):
+        return None
+    first, second = sorted(twins[:2], key=lambda twin: twin.node.start_byte)
+    lines = _where(slip, first), _where(slip, second)
+    if lines[0] == lines[1]:
+        return None
+    text = (
+        f"{_where(slip, first)} and {_where(slip, second)} have the same shape, with `{slip.suggested}` at this place"
+    )
+    return Fact(text, (first.node.byte_range, second.node.byte_range))
 
 
 def _where(slip: Slip, twin: _Twin) -> str:

@@ -19,9 +19,7 @@ _PYTHON_REFLECTION = re.compile(
     rb"\b(?:locals|globals|eval|exec|f_locals|f_globals|_getframe|currentframe|get_ipython)\b|\bvars\(\s*\)"
 )
 _JAVASCRIPT_REFLECTION = re.compile(rb"\beval\b")
-_ATTRIBUTE_REFLECTION = re.compile(
-    rb"__dict__|\bvars\(|\b(?:asdict|astuple)\(|(?:getattr\(|[(,.]\s*)this\b(?!\s*\??\.)"
-)
+_ATTRIBUTE_REFLECTION = re.compile(rb"__dict__|\b(?:vars|asdict|astuple|getattr)\(|\bthis\[|\.\.\.this\b(?!\.)")
 _STRINGS = kinds("string_content string_fragment")
 _LABELS = kinds("comment property_identifier private_property_identifier statement_identifier jsx_text regex_pattern")
 _JSX_FACTORIES = ("React", "h", "jsx", "Fragment")  # a tag reads them
@@ -33,7 +31,7 @@ class Usage:
 
     def __init__(self, code: Code, used_outside: frozenset[str]) -> None:
         self._code = code
-        self._used_outside = used_outside
+        self.used_outside = used_outside
         self.words = Words(code)
         self.members = Members(code, self.words)
         self._reads: dict[Variable, list[int] | None] = {}
@@ -73,7 +71,7 @@ class Usage:
     def unread_attribute(self, name: str) -> int | None:
         """Return where the file first sets an attribute, if nothing in the file reads one of that name."""
         code = self._code
-        if not code.is_complete or name in self._used_outside or name.startswith("#"):
+        if not code.is_complete or name in self.used_outside or name.startswith("#"):
             return None
         stores = []
         mentions = self.words.find(name, code.root)
@@ -137,7 +135,7 @@ class Usage:
         declaration = code.ancestry(code.declaration(variable))
         if variable.scope.is_class or home.has_error:
             return True
-        if home == code.root and (not code.is_complete or name in self._used_outside):
+        if home == code.root and (not code.is_complete or name in self.used_outside):
             return True
         if home not in self._reflects:
             pattern = _PYTHON_REFLECTION if code.is_python else _JAVASCRIPT_REFLECTION
@@ -151,9 +149,7 @@ class Usage:
             return is_property or bool(self.words.find("arguments", home))
         statements = whole_target(declaration)[1:4]
         is_exported = any(node.type == "export_statement" for node in statements) and not variable.scope.parent
-        is_in_namespace = variable.scope.parent is not None and any(
-            node.type == "internal_module" for node in declaration
-        )
+        is_in_namespace = home == code.root and variable.scope.function.parent is not None
         return is_exported or is_in_namespace or name in _JSX_FACTORIES or declaration[2].type == "using_declaration"
 
     def _is_read_by_super(self, declaration: Ancestry, home: Node) -> bool:

@@ -1,26 +1,16 @@
-"""Facts about where a value comes from and whether anything reads it."""
+"""Facts about the suggested name's value: where it comes from, and that nothing reads it."""
 
 import re
-from bisect import bisect_left
 
-from varmisuse.findings.code.names import BUILTINS
-from varmisuse.findings.code.nodes import (
-    ASSIGNMENTS,
-    BLOCKS,
-    COMPREHENSIONS,
-    LOOPS,
-    Ancestry,
-    field,
-    frame_of,
-    holds,
-)
-from varmisuse.findings.code.roles import Role, whole_target
+from varmisuse.findings.code.nodes import GIVERS, MEMBERS, SUBSCRIPTS, Ancestry, field, kinds, value_of
+from varmisuse.findings.code.roles import Role, role_of
 from varmisuse.findings.reasons.slip import Fact, Slip, span_of
-from varmisuse.syntax.tree.scopes import Variable
+from varmisuse.findings.reasons.spelling import words_of
+from varmisuse.findings.reasons.stores import giver_of, is_dead, last_store, runs_before, statement_of
 
-_GIVERS = ASSIGNMENTS | {"variable_declarator"}
-_REPEATERS = LOOPS | COMPREHENSIONS
-_START = re.compile(r"""-?\d{1,9}(?:\.0*)?|None|True|False|null|undefined|true|false|""|''""")
+_FILLERS = kinds("append appendleft extend add update insert push unshift set")
+_FRESH = re.compile(r"[\[{]|(?:new )?(?:list|dict|set|defaultdict|OrderedDict|deque|Map|Set|Array)\b")
+_MOST_READS = 20
 
 
 def never_read(slip: Slip) -> Fact | None:
@@ -41,154 +31,84 @@ def unread_value(slip: Slip) -> Fact | None:
     name, variable = slip.suggested, slip.suggested_variable
     if variable is None or not slip.usage.reads(name, variable):
         return None
-    store = _last_store(slip, name, variable)
-    if store is None or not _is_dead(slip, name, variable, store):
+    store = last_store(slip, name, variable)
+    if not store or not is_dead(slip, name, variable, store):
         return None
     offset = store[0].start_byte
     return Fact(f"the value that {slip.line_of(offset)} gives `{name}` is never read", (span_of(offset, name),))
 
 
+def only_filled(slip: Slip) -> Fact | None:
+    """Say: "`results` is only added to, and nothing uses what it holds"."""
+    code, name, variable = slip.code, slip.suggested, slip.suggested_variable
+    if variable is None or variable.scope.parent is None:
+        return None
+    reads, stores = slip.usage.reads(name, variable), slip.usage.stores(name, variable)
+    if not reads or len(reads) > _MOST_READS or not 0 < len(stores) <= _MOST_READS:
+        return None
+    for offset in stores:  # an object that came from elsewhere may be used there
+        store = code.ancestry(offset)
+        value = value_of(store[1]) if statement_of(store) and store[1].type in GIVERS else None
+        is_fresh = value is not None and value.type not in MEMBERS | SUBSCRIPTS and _FRESH.match(code.text(value))
+        if not is_fresh and offset not in reads:
+            return None
+    if not all(_only_adds(slip, code.ancestry(offset)) for offset in reads):
+        return None
+    return Fact(f"`{name}` is only added to, and nothing uses what it holds", (span_of(reads[0], name),))
+
+
 def computed_from_found(slip: Slip) -> Fact | None:
-    """Say: "line 4 computes `clean` from `raw`", and the code has used `clean` ever since."""
-    found, suggested = slip.found_variable, slip.suggested_variable
-    store = _last_store(slip, slip.suggested, suggested) if suggested else None
-    if found is None or store is None:
+    """Say: "line 4 computes `clean_path` from `path`", where the new name seems to take over from the old."""
+    found = slip.found_variable
+    store = last_store(slip, slip.suggested, slip.suggested_variable)
+    if found is None or not store or giver_of(store).type not in GIVERS or not runs_before(store, slip):
         return None
-    giver = whole_target(store)[1]
-    value = field(giver, "right") or field(giver, "value")
-    if giver.type not in _GIVERS or value is None or value.end_byte > slip.offset:
+    value = value_of(giver_of(store))
+    source = slip.code.first_use(slip.found, found, value) if value else None
+    if value is None or source is None:
         return None
-    later_reads = slip.usage.reads_in(slip.found, found, value.end_byte, slip.code.root.end_byte)
-    source = slip.code.first_use(slip.found, found, value)
-    if source is None or later_reads != 1:
-        return None
-    text = (
-        f"{slip.line_of(giver.start_byte)} computes `{slip.suggested}` from `{slip.found}`, "
-        f"and below it only this place reads `{slip.found}`"
-    )
-    return Fact(text, (span_of(store[0].start_byte, slip.suggested), span_of(source, slip.found)))
+    text = f"{slip.line_of(store[0].start_byte)} computes `{slip.suggested}` from `{slip.found}`"
+    spans = (span_of(store[0].start_byte, slip.suggested), span_of(source, slip.found))
+    if slip.usage.reads_in(slip.found, found, value.end_byte, slip.code.root.end_byte) == 1:
+        return Fact(f"{text}, and below it only this place reads `{slip.found}`", spans)
+    is_successor = set(words_of(slip.found)) < set(words_of(slip.suggested))
+    return Fact(text, spans) if is_successor else None
 
 
-def undefined(slip: Slip) -> Fact | None:
-    """Say: "`apk` is not defined here", or "`total` gets its first value on line 9"."""
-    code, name, variable = slip.code, slip.found, slip.found_variable
-    if slip.place is None:
-        return None
-    if variable is None:
-        return _unresolved(slip)
-    stores = slip.usage.stores(name, variable)
-    if not stores or stores[0] <= slip.offset or variable.scope.is_class or variable.scope.parent is None:
-        return None
-    first = code.ancestry(stores[0])
-    is_hoisted = first[1].type.endswith("function_declaration")
-    if is_hoisted or slip.usage.is_captured(name, variable) or _repeats(slip.ancestry):
-        return None
-    if whole_target(first)[1].type == "named_expression" and code.parsed.line_at(stores[0]) <= _last_line(slip):
-        return None  # `a if (a := f()) else b` runs its later part first
-    return Fact(f"`{name}` has no value yet: {slip.line_of(stores[0])} gives it its first", (span_of(stores[0], name),))
-
-
-def overwritten(slip: Slip) -> Fact | None:
-    """Say: "line 4 has just set `lowest`, and nothing reads it in between"."""
-    name, variable = slip.found, slip.found_variable
-    if variable is None or slip.role is not Role.STORE or slip.usage.is_captured(name, variable):
-        return None
-    statement = _statement(slip.ancestry)
-    stores = slip.usage.stores(name, variable)
-    index = bisect_left(stores, slip.offset)
-    for offset in stores[max(index - 1, 0) : index] + stores[index + 1 : index + 2]:
-        other = _statement(slip.code.ancestry(offset))
-        if not statement or not other or other[1] != statement[1]:
-            continue
-        first, second = sorted((statement[0], other[0]), key=lambda node: node.start_byte)
-        start = first.end_byte if first != second else first.start_byte
-        if slip.usage.reads_in(name, variable, start, second.end_byte) == 0:
-            text = f"{slip.line_of(offset)} also sets `{name}`, and nothing reads it in between"
-            return Fact(text, (span_of(offset, name),))
-    return None
-
-
-def unread_target(slip: Slip) -> Fact | None:
-    """Say: "the value that `lowest` gets here is never read"."""
-    variable = slip.found_variable
-    if variable is None or slip.role is not Role.STORE or not _is_dead(slip, slip.found, variable, slip.ancestry):
-        return None
-    return Fact(f"the value that `{slip.found}` gets here is never read", ())
-
-
-def never_changed(slip: Slip) -> Fact | None:
-    """Say: "`highest` keeps the value that line 2 gives it", which is only a start such as `0` or `None`."""
+def just_computed(slip: Slip) -> Fact | None:
+    """Say: "the statement just above sets `height`, and this one does not use it"."""
     name, variable = slip.suggested, slip.suggested_variable
-    if variable is None or variable.scope.parent is None or slip.usage.reads(name, variable) is None:
+    store = last_store(slip, name, variable)
+    above = statement_of(store) if store else []
+    if variable is None or not above or above[1] not in slip.ancestry or not runs_before(store, slip):
         return None
-    stores = slip.usage.stores(name, variable)
-    declaration = slip.code.declaration(variable)
-    if not stores:
-        return Fact(f"`{name}` is never given a value", (span_of(declaration, name),))
-    giver = slip.code.ancestry(stores[0])[1]
-    value = field(giver, "right") or field(giver, "value")
-    start = slip.code.text(value)
-    if len(stores) > 1 or giver.type not in _GIVERS or not _START.fullmatch(start):
+    statement = slip.ancestry[slip.ancestry.index(above[1]) - 1]
+    before = statement.prev_named_sibling
+    while before and before.is_extra and before.start_byte > above[0].end_byte:
+        before = before.prev_named_sibling
+    head = field(statement, "condition") or statement
+    if before != above[0] or not head.start_byte <= slip.offset < head.end_byte:
         return None
-    return Fact(f"`{name}` is always `{start}`: only {slip.line_of(stores[0])} sets it", (span_of(stores[0], name),))
-
-
-def _unresolved(slip: Slip) -> Fact | None:
-    """JavaScript's environment may supply any name, so there the fact is only told of one that is out of scope."""
-    code, name = slip.code, slip.found
-    uses = code.uses(name, None)
-    if not code.is_complete or name in BUILTINS or any(code.role(use) is not Role.READ for use in uses[:50]):
+    found_store = last_store(slip, slip.found, slip.found_variable)
+    is_as_fresh = bool(found_store) and found_store[0].start_byte >= above[0].start_byte
+    if is_as_fresh or slip.usage.reads_in(name, variable, above[0].end_byte, head.end_byte) != 0:
         return None
-    if code.is_python and code.has_star_import:
-        return None
-    others = [code.declaration(variable) for variable in code.variables(name)[:50]]
-    if others:
-        nearest = min(others, key=lambda offset: abs(offset - slip.offset))
-        text = f"the `{name}` of {slip.line_of(nearest)} is out of scope here"
-        return Fact(text, (span_of(nearest, name),))
-    if len(slip.usage.words.find(name, code.root)) == 1:
-        return Fact(f"`{name}` stands nowhere else in this file", ())
-    return None
+    what = "this one" if head == statement else "this test"
+    text = f"the statement just above sets `{name}`, and {what} does not use it"
+    return Fact(text, (span_of(store[0].start_byte, name),))
 
 
-def _last_store(slip: Slip, name: str, variable: Variable) -> Ancestry | None:
-    """Return the last assignment to a variable that stands before the finding."""
-    stores = slip.usage.stores(name, variable)
-    index = bisect_left(stores, slip.offset)
-    return slip.code.ancestry(stores[index - 1]) if index else None
-
-
-def _is_dead(slip: Slip, name: str, variable: Variable, store: Ancestry) -> bool:
-    """Return whether no read can follow an assignment to a local variable."""
-    if variable.scope.parent is None or slip.usage.is_captured(name, variable):
+def _only_adds(slip: Slip, read: Ancestry) -> bool:
+    """Return whether a read is that in the statement `a.append(b)`, `a[b] = c` or `a += b`."""
+    if len(read) < 4:
         return False
-    giver = whole_target(store)[1]
-    if giver.type in _GIVERS:
-        start = giver.end_byte
-    elif giver.type in LOOPS:
-        start = store[0].start_byte
-    else:
-        return False
-    home = frame_of(store)[0]
-    for loop in store[: store.index(home)]:
-        if loop.type in _REPEATERS and loop != giver:
-            start = loop.start_byte
-    if giver.type in _GIVERS and len(whole_target(store)) < len(store):
-        start = min(start, store[0].start_byte)  # a later part of the pattern may read it
-    return slip.usage.reads_in(name, variable, start, home.end_byte) == 0
-
-
-def _repeats(ancestry: Ancestry) -> bool:
-    return any(node.type in _REPEATERS for node in ancestry)
-
-
-def _last_line(slip: Slip) -> int:
-    statement = next((node for node in slip.ancestry if node.type.endswith("statement")), slip.ancestry[-1])
-    return slip.code.parsed.line_at(statement.end_byte)
-
-
-def _statement(store: Ancestry) -> Ancestry:
-    """Return the ancestry of the statement that a plain assignment is the whole of. It is empty for any other."""
-    giver = whole_target(store)[1:]
-    is_plain = giver[0].type in _GIVERS and len(giver) > 2 and giver[2].type in BLOCKS
-    return giver[1:] if is_plain and not holds(field(giver[0], "right"), store[0].start_byte) else []
+    name, user, call, statement = read[:4]
+    if user.type in SUBSCRIPTS or user.type in MEMBERS:
+        is_object = name == user.named_child(0)
+        if role_of(read[1:]) is Role.STORE:
+            return is_object
+        method = slip.code.text(user.named_child(user.named_child_count - 1))
+        is_called = user.type in MEMBERS and user == field(call, "function")
+        is_unused = statement.type == "expression_statement"
+        return is_object and is_called and is_unused and method in _FILLERS
+    return role_of(read) is Role.UPDATE and call.type == "expression_statement"

@@ -13,7 +13,7 @@ from varmisuse.findings.code.nodes import (
     kinds,
     up_to,
 )
-from varmisuse.findings.code.roles import Role, whole_target
+from varmisuse.findings.code.roles import Role, handler_of, whole_target
 from varmisuse.findings.safety.checker import MOST_READS, Checker
 from varmisuse.findings.safety.closures import closure_under
 from varmisuse.findings.safety.flow import Flow
@@ -38,7 +38,7 @@ class PythonChecker(Checker):
         for use in self.code.uses(name, variable):
             if use.mode is not Mode.LOCAL:
                 continue
-            handler = _handler_of(self.code.ancestry(use.offset))
+            handler = handler_of(self.code.ancestry(use.offset))
             if handler:
                 offsets.append(handler.end_byte)
             elif self.code.role(use) is Role.DELETE:
@@ -84,7 +84,7 @@ class PythonChecker(Checker):
             return f"`{name}` would be assigned before its `global` or `nonlocal` statement"
         if variable.mode is Mode.DEFINITION:
             return f"`{name}` is an import, a function or a class"
-        if _handler_of(ancestry):
+        if handler_of(ancestry):
             return f"`{name}` would be deleted at the end of the `except`"
         return None
 
@@ -160,12 +160,6 @@ class PythonChecker(Checker):
         """Return whether the file takes a name from an `import *`, as far as can be told."""
         uses = self.code.uses(name, None)
         return bool(uses) and self.code.has_star_import and all(use.mode is Mode.READ for use in uses[:MOST_READS])
-
-
-def _handler_of(ancestry: Ancestry) -> Node | None:
-    """Return the `except` clause whose `as` binds a name."""
-    is_alias = len(ancestry) > 3 and ancestry[1].type == "as_pattern_target"
-    return ancestry[3] if is_alias and ancestry[3].type == "except_clause" else None
 
 
 def is_mangled(name: str) -> bool:
