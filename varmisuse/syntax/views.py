@@ -6,6 +6,7 @@ from varmisuse.errors import VarmisuseError
 from varmisuse.syntax.parse import outline_of, parse
 from varmisuse.syntax.table import Language, Mode
 from varmisuse.syntax.tokens import tokenize
+from varmisuse.syntax.tree.split import equal_windows
 from varmisuse.syntax.tree.units import NODE, Unit, Use, without_variables
 
 LONGEST_WINDOW = 4000  # tokens; the cost of training grows with its square
@@ -27,23 +28,31 @@ def _functions(text: str, language: Language) -> tuple[list[Unit], list[str]]:
 
 def _prefix(text: str, language: Language) -> tuple[list[Unit], list[str]]:
     tokens = tokenize(text, language)
-    count = -(-len(tokens.types) // LONGEST_WINDOW)
-    cuts = [len(tokens.types) * number // count for number in range(count + 1)]
-    windows = map(tokens.window, cuts[:-1], cuts[1:])
-    return [unit for unit in windows if unit.nodes["name"][1:].any()], list(tokens.strings)
+    units = []
+    for start, stop in equal_windows(len(tokens.types), LONGEST_WINDOW):
+        unit = tokens.window(start, stop)
+        has_name_to_predict = unit.nodes["name"][1:].any()
+        if has_name_to_predict:
+            units.append(unit)
+    return units, list(tokens.strings)
 
 
 def _tree(text: str, language: Language) -> tuple[list[Unit], list[str]]:
-    outline = outline_of(text, language) if len(text) <= LONGEST_TREE else None
-    if not outline or outline.broken or not any(outline.names[1:]) or len(outline.types) > LONGEST_TREE:
+    if len(text) > LONGEST_TREE:
+        return [], [""]
+    outline = outline_of(text, language)
+    has_name_to_predict = any(outline.names[1:])
+    if outline.broken or not has_name_to_predict or len(outline.types) > LONGEST_TREE:
         return [], [""]
     nodes = np.zeros(len(outline.types), NODE)
-    nodes["type"], nodes["role"], nodes["name"] = outline.types, outline.roles, outline.names
+    nodes["type"] = outline.types
+    nodes["role"] = outline.roles
+    nodes["name"] = outline.names
     nodes["parent"] = outline.parents
-    uses = {
-        node: Use.READ if mode is Mode.READ else Use.WRITE for node, (_, mode) in outline.occurrences.items() if mode
-    }
-    nodes["use"][list(uses)] = list(uses.values())
+    uses = nodes["use"]
+    for node, (_, mode) in outline.occurrences.items():
+        if mode is not None:
+            uses[node] = Use.READ if mode is Mode.READ else Use.WRITE
     return [without_variables(nodes)], list(outline.strings)
 
 
