@@ -2,6 +2,9 @@ import pytest
 from helpers import JAVASCRIPT, PYTHON
 
 from varmisuse import scan_text
+from varmisuse.scan.silencing import directives
+from varmisuse.syntax.languages import language_of
+from varmisuse.syntax.parse import parse
 
 
 def with_comment(code, where, comment):
@@ -38,3 +41,30 @@ def test_comment(name, where, comment, silenced):
     report = scan_text(with_comment(PYTHON if name == "a.py" else JAVASCRIPT, where, comment), name)
     assert not report.problems
     assert len(report.findings) == (not silenced)
+
+
+ONE_LINE = JAVASCRIPT.replace("\n", " ").removeprefix("function ")
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "// varmisuse: ignore-next-line",
+        "/* varmisuse: ignore-next-line */",
+        "/* varmisuse: ignore-next-line\n   because it is square\n */",
+        "/**\n * varmisuse: ignore-next-line\n * It is square.\n */\n",
+        "// varmisuse: ignore-next-line\n/**\n * Fits it.\n */",
+        "// varmisuse: ignore-next-line, as in /* this",
+    ],
+)
+@pytest.mark.parametrize("start", ["#", "*", "/* a */ "])
+def test_the_next_line_is_the_first_with_code(above, start):
+    report = scan_text(f"class A {{\n{above}\n{start}{ONE_LINE}\nother{ONE_LINE} /* b */\n}}", "a.js")
+    assert not report.problems
+    assert [finding.line for finding in report.findings] == [above.count("\n") + 4]
+
+
+def test_a_run_of_comments_shares_its_line():
+    comments = "{/* varmisuse: ignore-next-line\n*/}\n" * 3
+    parsed = parse(f"x = <p>\n{comments}{{a}}</p>\n// varmisuse: ignore-next-line\n", language_of("a.jsx"))
+    assert [directive.line for directive in directives(parsed)] == [8, 8, 8, None]

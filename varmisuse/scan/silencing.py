@@ -7,7 +7,14 @@ from typing import NamedTuple
 from varmisuse.syntax.parse import Parsed
 
 _DIRECTIVE = re.compile(rb"\bvarmisuse: *ignore(?P<reach>-next-line|-file)?(?![\w-])")
-_CODE = re.compile(rb"^(?![ \t\f]*(?:#|//|\*/|\{?/\*.*\*/\}?[ \t]*$|$))", re.MULTILINE)
+_BLOCK_COMMENT = rb"/\*(?:[^*]++|\*(?!/))*+\*/"
+_JSX_COMMENT = rb"\{\s*+" + _BLOCK_COMMENT + rb"\s*+\}"
+# Other tools' next-line comments may stand between ours and the code.
+_NO_CODE = {
+    "python": re.compile(rb"(?:\s++|#[^\n]*+)*+"),
+    "javascript": re.compile(rb"(?:\s++|//[^\n]*+|%b|%b)*+" % (_BLOCK_COMMENT, _JSX_COMMENT)),
+}
+_REST_OF_LINE = re.compile(rb"[^\n]*+")
 
 
 class Directive(NamedTuple):
@@ -21,14 +28,21 @@ class Directive(NamedTuple):
 def directives(parsed: Parsed) -> list[Directive]:
     """Return the ignore comments, in order."""
     found = []
+    # A run of comments shares its next line of code, which is sought once.
+    code_line: int | None = 0
     for match in _DIRECTIVE.finditer(parsed.source):
-        if not parsed.is_comment(match.start()):
+        offset = match.start()
+        if not parsed.is_comment(offset):
             continue
+        own_line = parsed.line_at(offset)
         if match["reach"] == b"-file":
-            found.append(Directive(match.start(), None, is_for_file=True))
-            continue
-        target = _CODE.search(parsed.source, match.end()) if match["reach"] else match
-        found.append(Directive(match.start(), target and parsed.line_at(target.start()), is_for_file=False))
+            found.append(Directive(offset, None, is_for_file=True))
+        elif match["reach"] == b"-next-line":
+            if code_line is not None and code_line <= own_line:
+                code_line = _next_line_of_code(parsed, offset)
+            found.append(Directive(offset, code_line, is_for_file=False))
+        else:
+            found.append(Directive(offset, own_line, is_for_file=False))
     return found
 
 
@@ -37,4 +51,26 @@ def silenced_lines(parsed: Parsed) -> Container[int] | None:
     found = directives(parsed)
     if any(directive.is_for_file for directive in found):
         return None
-    return {directive.line for directive in found}
+    return {directive.line for directive in found if directive.line is not None}
+
+
+def _next_line_of_code(parsed: Parsed, offset: int) -> int | None:
+    """Return the first line with code below the comment at an offset."""
+    source = parsed.source
+    family = parsed.language.family
+    position = _after(_REST_OF_LINE, source, offset)
+    # A line break lies in a comment only if that is a block comment, which then goes on.
+    while family == "javascript" and position < len(source) and parsed.is_comment(position):
+        comment_end = source.find(b"*/", position)
+        if comment_end < 0:
+            break
+        position = _after(_REST_OF_LINE, source, comment_end)
+    position = _after(_NO_CODE[family], source, position)
+    return parsed.line_at(position) if position < len(source) else None
+
+
+def _after(pattern: re.Pattern[bytes], source: bytes, start: int) -> int:
+    """Return where a pattern that can be empty ends."""
+    match = pattern.match(source, start)
+    assert match is not None
+    return match.end()
