@@ -2,27 +2,22 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
-import tree_sitter
-
+from varmisuse.syntax.mending.patches import Reading, Span
+from varmisuse.syntax.mending.reading import read
+from varmisuse.syntax.recovery import ANONYMOUS, Recovered, broken_functions, recover
 from varmisuse.syntax.table import Language
-from varmisuse.syntax.tree.hints import name_functions
 from varmisuse.syntax.tree.split import split
 from varmisuse.syntax.tree.units import PlacedUnit
 from varmisuse.syntax.tree.walk import Outline, Strings, walk
 
-# Stand-ins in `Parsed.left_out`
-ANONYMOUS = "an anonymous function"
-MODULE_LEVEL = "module-level code"
+__all__ = ["ANONYMOUS", "MODULE_LEVEL", "Parsed", "Verdict", "first_error_line", "outline_of", "parse", "verdicts"]
 
-
-class _Reading(NamedTuple):
-    tree: tree_sitter.Tree
-    source: bytes  # as the parser saw it, perhaps masked
+MODULE_LEVEL = "module-level code"  # like ANONYMOUS, a stand-in for a title
 
 
 @dataclass(frozen=True)
@@ -34,14 +29,15 @@ class Parsed:
     strings: list[str]
     shorthands: set[int]  # offsets of the names written `{a}`
     error: int | None  # offset of the first thing that could not be parsed
-    reading: _Reading
+    reading: Reading  # perhaps patched, so take a node's text and line from `source`, by its offsets
     language: Language
     outline: Outline  # of the whole file; functions that were parsed alone are not in it
-    # The titles of the functions that a syntax error kept from being checked, in order, and their spans in bytes.
+    # The titles of the functions that a syntax error kept from being checked, in order, and their spans.
     # MODULE_LEVEL comes last, and its span is the whole file.
     left_out: list[str]
-    left_out_spans: list[tuple[int, int]]
+    left_out_spans: list[Span]
     is_final: bool  # False if the judge gave no verdict, so that another try may find no error
+    used_outside: Set[str] = frozenset()  # names that code elsewhere uses, such as a component's template
 
     def line_at(self, offset: int) -> int:
         """Return the number of the line, from 1."""
@@ -50,7 +46,8 @@ class Parsed:
     def position(self, offset: int) -> tuple[int, int]:
         """Return the line and the column, from 1 and in characters."""
         line = self.line_at(offset)
-        return line, len(self.source[self.line_start(line) : offset].decode(errors="replace")) + 1
+        before = self.source[self.line_start(line) : offset]
+        return line, len(before.decode(errors="replace")) + 1
 
     def line_start(self, number: int) -> int:
         """Return the offset at which a line starts."""
@@ -62,12 +59,12 @@ class Parsed:
 
     def is_comment(self, offset: int) -> bool:
         """Return whether the letter at an offset is in a comment."""
-        node = self.reading.tree.root_node.descendant_for_byte_range(offset, offset + 1)
-        return self.reading.source[offset] != self.source[offset] or bool(node and node.type == "comment")
+        return self.reading.is_comment(offset)
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer(b"\n", self.source)), len(self.source) + 1]
+        after_line_ends = [line_end.end() for line_end in re.finditer(b"\n", self.source)]
+        return [0, *after_line_ends, len(self.source) + 1]
 
 
 class Verdict(NamedTuple):
@@ -77,135 +74,96 @@ class Verdict(NamedTuple):
     is_final: bool = True  # False if the judge gave no verdict
 
 
-def parse(text: str, language: Language, *, thorough: bool = True, ask_judge: bool = True) -> Parsed:
+def parse(
+    text: str,
+    language: Language,
+    *,
+    thorough: bool = True,
+    ask_judge: bool = True,
+    strings: Strings | None = None,
+    used_outside: Set[str] = frozenset(),
+) -> Parsed:
     """Encode text that has `\\n` line ends.
 
-    Unless `thorough`, no time is spent on code with errors. Unless `ask_judge`, no process is started.
+    Unless `thorough`, an error gets no second opinion and no recovery. Unless `ask_judge`, no process is started.
+    Texts whose units will be read together must share their `strings`.
     """
-    source, strings = text.encode(errors="replace"), Strings()
-    reading, error = _read(source, language)
-    is_final = True
+    source = text.encode(errors="replace")
+    strings = Strings() if strings is None else strings
+    reading = read(source, language)
+    verdict = Verdict(reading.first_error())
     if thorough:
-        ((error, is_final),) = _second_opinions([text], [error], language, ask_judge=ask_judge)
+        (verdict,) = _second_opinions([text], [verdict], language, ask_judge=ask_judge)
+
     outline = walk(reading.tree, source, language, strings)
-    if error is None:
+    outline.used_outside = {strings[name] for name in used_outside if name in strings}
+    if verdict.error is None:
         outline.broken.clear()
-    units, shorthands = list(split(outline, language)), outline.shorthands
-    left_out: dict[tuple[int, int], str] = {}
-    if error is not None:
-        names = list(strings)
-        for function, title in name_functions(outline).items():
-            if function and function in outline.broken:
-                left_out[outline.spans[function]] = ".".join(names[n] for n in title[::-1] if n) or ANONYMOUS
-    if error is not None and thorough:
-        for span, name, piece in _lost_functions(source, language, outline):
-            known = [other for other in left_out if span[0] <= other[0] < source.find(b"(", span[0])]
-            if piece is None:
-                if not known:
-                    left_out[span] = name or ANONYMOUS
-                continue
-            for other in known:
-                del left_out[other]
-            shorthands.update(span[0] + offset for offset in piece.shorthands)
-            units += [_moved(unit, span[0]) for unit in split(piece, language)]
-    left_out = dict(sorted(left_out.items()))
-    titles, spans = list(left_out.values()), list(left_out)
-    if error is not None:
-        titles.append(MODULE_LEVEL)
-        spans.append((0, len(source)))
-    return Parsed(source, units, list(strings), shorthands, error, reading, language, outline, titles, spans, is_final)
+        recovered = Recovered()
+    elif thorough:
+        recovered = recover(source, reading, language, outline)
+    else:
+        recovered = Recovered(left_out=broken_functions(outline))
+    units = [*split(outline, language), *recovered.units]
+
+    left_out = sorted(recovered.left_out.items())
+    if verdict.error is not None:
+        left_out.append(((0, len(source)), MODULE_LEVEL))
+    return Parsed(
+        source=source,
+        units=units,
+        strings=list(strings),
+        shorthands=outline.shorthands | recovered.shorthands,
+        error=verdict.error,
+        reading=reading,
+        language=language,
+        outline=outline,
+        left_out=[title for _, title in left_out],
+        left_out_spans=[span for span, _ in left_out],
+        is_final=verdict.is_final,
+        used_outside=used_outside,
+    )
 
 
 def verdicts(texts: Sequence[str], language: Language, *, ask_judge: bool = True) -> list[Verdict]:
     """Judge any number of texts. That takes one process at most, and none unless `ask_judge`."""
-    errors = [_read(text.encode(errors="replace"), language)[1] for text in texts]
-    return _second_opinions(texts, errors, language, ask_judge=ask_judge)
-
-
-def _second_opinions(
-    texts: Sequence[str], errors: Sequence[int | None], language: Language, *, ask_judge: bool
-) -> list[Verdict]:
-    results = [Verdict(error) for error in errors]
-    doubted = []
-    for index, error in enumerate(errors):
-        if error is None:
-            continue
-        if language.is_valid and language.is_valid(texts[index]):
-            results[index] = Verdict(None)
-        else:
-            doubted.append(index)
-    if doubted and language.judge:
-        answers = language.judge([texts[index] for index in doubted]) if ask_judge else [None] * len(doubted)
-        for index, is_valid in zip(doubted, answers, strict=True):
-            results[index] = Verdict(None if is_valid else errors[index], is_final=is_valid is not None)
-    return results
+    readings = (read(text.encode(errors="replace"), language) for text in texts)
+    first_opinions = [Verdict(reading.first_error()) for reading in readings]
+    return _second_opinions(texts, first_opinions, language, ask_judge=ask_judge)
 
 
 def outline_of(text: str, language: Language) -> Outline:
     """Return the whole of a file, flattened."""
     source = text.encode(errors="replace")
-    return walk(_read(source, language)[0].tree, source, language, Strings())
+    return walk(read(source, language).tree, source, language, Strings())
 
 
 def first_error_line(text: str, language: Language) -> int | None:
     """Return the first line that cannot be parsed, if there is one."""
-    source = text.encode(errors="replace")
     error = verdicts([text], language)[0].error
-    return None if error is None else source.count(b"\n", 0, error) + 1
+    return None if error is None else text.encode(errors="replace").count(b"\n", 0, error) + 1
 
 
-@cache
-def _grammar(load: Callable[[], object]) -> tree_sitter.Language:
-    return tree_sitter.Language(load())
-
-
-def _readings(source: bytes, language: Language) -> Iterator[_Reading]:
-    yield from (_Reading(tree_sitter.Parser(_grammar(load)).parse(source), source) for load in language.grammars)
-    if language.mask and (masked := language.mask(source)) != source:
-        yield from (_Reading(tree_sitter.Parser(_grammar(load)).parse(masked), masked) for load in language.grammars)
-
-
-def _read(source: bytes, language: Language) -> tuple[_Reading, int | None]:
-    """Return the first reading without an error, or else the one that gets furthest, and how far that is."""
-    failed = []
-    for reading in _readings(source, language):
-        if not reading.tree.root_node.has_error:
-            return reading, None
-        failed.append((reading, _first_error(reading.tree.root_node)))
-    return max(failed, key=lambda pair: pair[1])
-
-
-def _first_error(node: tree_sitter.Node) -> int:
-    while child := next((child for child in node.children if child.has_error), None):
-        node = child
-    return node.start_byte
-
-
-def _lost_functions(
-    source: bytes, language: Language, outline: Outline
-) -> Iterator[tuple[tuple[int, int], str, Outline | None]]:
-    """An unclosed bracket or string can swallow what follows. Find functions by indentation and parse each alone."""
-    sound = sorted(span for node, span in outline.spans.items() if node and node not in outline.broken)
-    seen = covered = 0
-    for header in re.finditer(language.function_header, source, re.MULTILINE):
-        start, indent = header.start(), len(header[1])
-        while seen < len(sound) and sound[seen][0] <= header.end():
-            covered, seen = max(covered, sound[seen][1]), seen + 1
-        if header.end() < covered:
+def _second_opinions(
+    texts: Sequence[str], first_opinions: Sequence[Verdict], language: Language, *, ask_judge: bool
+) -> list[Verdict]:
+    """Overrule the grammar where another parser accepts a text."""
+    results = list(first_opinions)
+    doubted = []
+    for index, verdict in enumerate(first_opinions):
+        if verdict.error is None:
             continue
-        after = re.compile(rb"\n[ \t]{0,%d}[^\s#)\]}]" % indent).search(source, header.end())
-        piece = source[start : after.start() if after else None]
-        reading, error = _read(piece, language)
-        span, name = (start, start + len(piece)), header["name"].decode()
-        if error is None:
-            covered = span[1]
-            yield span, name, walk(reading.tree, piece, language, outline.strings)
+        if language.is_valid and language.is_valid(texts[index]):
+            results[index] = Verdict(None)
         else:
-            yield span, name, None
+            doubted.append(index)
+    if not doubted or not language.judge:
+        return results
 
-
-def _moved(unit: PlacedUnit, by: int) -> PlacedUnit:
-    declarations = [offset + by for offset in unit.declarations]
-    return replace(
-        unit, offsets=unit.offsets + by, declarations=declarations, span=(unit.span[0] + by, unit.span[1] + by)
-    )
+    answers = language.judge([texts[index] for index in doubted]) if ask_judge else [None] * len(doubted)
+    for index, is_valid in zip(doubted, answers, strict=True):
+        if is_valid:
+            results[index] = Verdict(None)
+        elif is_valid is None:
+            results[index] = results[index]._replace(is_final=False)
+    return results

@@ -1,6 +1,6 @@
 """The terms in which a language is described to the walker."""
 
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple
@@ -8,6 +8,8 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from varmisuse.syntax.lexicon import Lexicon
+from varmisuse.syntax.mending.patches import Patch
+from varmisuse.syntax.mending.search import Guesser
 
 
 class Mode(Enum):
@@ -71,6 +73,14 @@ class Rule:
     refine: Callable[[Node], str] | None = None  # picks another rule, where the grammar says too little
 
 
+class Gaps(NamedTuple):
+    """How to help a language's grammars. Each is given a file's bytes."""
+
+    precautions: Callable[[bytes], Iterable[Patch]]  # for every file: against misreading, and against slowness
+    masks: Callable[[bytes], Iterable[Patch]]  # for a file that the grammars reject, all at once
+    guesser: Callable[[bytes, Lexicon], Guesser] | None = None  # for the errors that remain, one by one
+
+
 @dataclass(frozen=True, eq=False)
 class Language:
     """Everything that the front end knows about one language."""
@@ -84,9 +94,8 @@ class Language:
     lexicon: Lexicon
     encoding: Callable[[bytes], str]  # of a file, given its content
     constructor: str
+    gaps: Gaps
     receivers: tuple[str, ...] = ()  # first parameters that a call does not pass
-    # Rewrites valid code that the grammar rejects, without moving a byte.
-    mask: Callable[[bytes], bytes] | None = None
     # A second parser, in this process, for code that the grammar still rejects.
     is_valid: Callable[[str], bool] | None = None
     # Has the last word, on any number of texts with one process. None stands for a text that it did not get to.

@@ -125,7 +125,7 @@ JAVASCRIPT = Language(
     lexicon=tokens.WITH_JSX,
     encoding=lambda _: "utf-8-sig",
     constructor="constructor",
-    mask=gaps.mask,
+    gaps=gaps.GAPS,
     function_header=(
         rb"^(?P<indent>[ \t]*)(?:export +(?:default +)?)?"
         rb"(?:(?:async +)?function\b[ *]*|const +(?=[\w$]+ *= *(?:async *)?\())(?P<name>[\w$\x80-\xff]*)"

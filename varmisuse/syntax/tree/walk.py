@@ -51,6 +51,7 @@ class Outline:
     classes: set[int] = field(default_factory=set)
     calls: list[int] = field(default_factory=list)
     shorthands: set[int] = field(default_factory=set)  # offsets
+    used_outside: set[int] = field(default_factory=set)  # names that code elsewhere uses
 
 
 @cache

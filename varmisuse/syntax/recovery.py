@@ -1,0 +1,91 @@
+"""Getting the sound functions out of a file with a syntax error, and naming the others."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from varmisuse.syntax.mending.patches import Reading, Span
+from varmisuse.syntax.mending.reading import read
+from varmisuse.syntax.table import Language
+from varmisuse.syntax.tree.hints import name_functions
+from varmisuse.syntax.tree.split import split
+from varmisuse.syntax.tree.units import PlacedUnit, moved
+from varmisuse.syntax.tree.walk import Outline, walk
+
+ANONYMOUS = "an anonymous function"
+
+
+@dataclass
+class Recovered:
+    """What the whole file's tree did not give."""
+
+    units: list[PlacedUnit] = field(default_factory=list)
+    shorthands: set[int] = field(default_factory=set)
+    left_out: dict[Span, str] = field(default_factory=dict)  # the title of each function that stays unchecked
+
+
+class _Piece(NamedTuple):
+    """A function as its first line and its indentation show it."""
+
+    start: int
+    end: int
+    header_end: int
+    name: str
+
+
+def broken_functions(outline: Outline) -> dict[Span, str]:
+    """Return the title of each function that holds a syntax error."""
+    strings = list(outline.strings)
+    titles = {}
+    for function, (name, owner) in name_functions(outline).items():
+        if function and function in outline.broken:
+            title = ".".join(strings[part] for part in (owner, name) if part)
+            titles[outline.spans[function]] = title if name else ANONYMOUS
+    return titles
+
+
+def recover(source: bytes, reading: Reading, language: Language, outline: Outline) -> Recovered:
+    """An unclosed bracket or string can swallow what follows. Find functions by indentation and parse each alone."""
+    recovered = Recovered()
+    broken = broken_functions(outline)
+    unmatched = sorted(broken, reverse=True)
+    recovered_until = 0
+    for piece in _pieces_outside_sound_functions(source, language, outline):
+        if piece.start < recovered_until:
+            continue
+        # The tree may have this function too, but its end there cannot be trusted.
+        title = piece.name or ANONYMOUS
+        while unmatched and unmatched[-1][0] < piece.start:
+            unmatched.pop()
+        if unmatched and unmatched[-1][0] <= piece.header_end:
+            title = broken.pop(unmatched.pop())
+
+        code = source[piece.start : piece.end]
+        alone = read(code, language, search=False)
+        if alone.has_error:
+            recovered.left_out[piece.start, piece.end] = title
+            continue
+        recovered_until = piece.end
+        while unmatched and unmatched[-1][0] < piece.end:
+            del broken[unmatched.pop()]
+        piece_outline = walk(alone.tree, code, language, outline.strings)
+        recovered.units += [moved(unit, piece.start) for unit in split(piece_outline, language)]
+        recovered.shorthands.update(piece.start + offset for offset in piece_outline.shorthands)
+    recovered.left_out.update(broken)
+    return recovered
+
+
+def _pieces_outside_sound_functions(source: bytes, language: Language, outline: Outline) -> Iterator[_Piece]:
+    sound = [span for function, span in outline.spans.items() if function and function not in outline.broken]
+    sound.sort(reverse=True)
+    sound_until = 0
+    for header in re.finditer(language.function_header, source, re.MULTILINE):
+        while sound and sound[-1][0] <= header.end():
+            sound_until = max(sound_until, sound.pop()[1])
+        if header.end() < sound_until:
+            continue
+        no_deeper_line = re.compile(rb"\n[ \t]{0,%d}[^\s#)\]}]" % len(header["indent"]))
+        after = no_deeper_line.search(source, header.end())
+        end = after.start() if after else len(source)
+        yield _Piece(header.start(), end, header.end(), header["name"].decode(errors="replace"))
