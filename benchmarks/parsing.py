@@ -3,16 +3,20 @@
     npm install --prefix /tmp/oracle typescript@5
     NODE_PATH=/tmp/oracle/node_modules python benchmarks/parsing.py collect CLONES verdicts.db --python python3.14
     python benchmarks/parsing.py report verdicts.db
+    NODE_PATH=/tmp/oracle/node_modules python benchmarks/parsing.py slips verdicts.db --python python3.14
 
 `collect` is slow, and asks only the oracles and the bare grammars, so one run serves while the front end changes. It
 keeps the text of each file that an oracle or the grammars reject, and of a sample of the rest. `report` parses those.
+`slips` deletes one token from each file of the sample, to count how much broken code is still reported.
 """
 
 import json
+import random
 import sqlite3
 import subprocess
 import sys
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -22,12 +26,15 @@ import tree_sitter
 
 from varmisuse.errors import VarmisuseError
 from varmisuse.syntax.languages import language_of
-from varmisuse.syntax.parse import Parsed
+from varmisuse.syntax.lexicon import LINE, scan
+from varmisuse.syntax.mending.reading import read
+from varmisuse.syntax.parse import Parsed, parse
 from varmisuse.syntax.source import LARGEST_SOURCE, decode, is_source, machine_made
 from varmisuse.syntax.table import Language, Mode
 
 ORACLES = Path(__file__).parent / "oracles"
 SAMPLE_ONE_IN = 16
+LARGEST_SLIPPED = 20_000  # characters
 HALVES = ("development", "held-out")
 SCHEMA = """
     create table if not exists repositories (name primary key);
@@ -157,6 +164,114 @@ def judged(blob: str, repository: str, path: str, text: str, oracles: dict[str, 
     accepted, reads = oracles[language.family].ask(path, text, wants_reads=is_sample or not plain)
     is_kept = is_sample or not plain or not accepted
     return File(blob, repository, path, accepted, plain, is_sample, text if is_kept else None, json.dumps(reads))
+
+
+def stored_files(store: str, halves: tuple[str, ...]) -> Iterator[File]:
+    """Yield the files of one half of the repositories, or of both."""
+    database = sqlite3.connect(store, timeout=600)
+    for row in database.execute("select * from files order by rowid").fetchall():
+        file = File(*row)
+        if half_of(file.repository) in halves:
+            yield file
+
+
+def parsed_in_full(text: str, language: Language) -> Parsed | None:
+    """Return None for a text that a scan would report as a problem."""
+    try:
+        parsed = parse(text, language)
+    except VarmisuseError:  # past a limit
+        return None
+    return parsed if parsed.error is None else None
+
+
+def show(file: File, what: str, text: str, offset: int) -> None:
+    """Print one case, with the code around an offset."""
+    source = text.encode()
+    line = source.count(b"\n", 0, offset) + 1
+    excerpt = source[max(0, offset - 60) : offset] + b"<HERE>" + source[offset : offset + 50]
+    click.echo(f"{what}: {file.repository}/{file.path}:{line} {excerpt.decode(errors='replace')!r}")
+
+
+def print_counts(counts: dict[tuple[str, str], Counter[str]]) -> None:
+    """Print a Markdown table with a column for each family and half."""
+    columns = sorted(counts)
+    click.echo("| | " + " | ".join(", ".join(column) for column in columns) + " |")
+    click.echo("|---" + "|---:" * len(columns) + "|")
+    for measure in sorted(set().union(*counts.values())):
+        cells = [f"{counts[column][measure]:,}" for column in columns]
+        click.echo(f"| {measure} | {' | '.join(cells)} |")
+
+
+halves_option = click.option("--half", "halves", type=click.Choice(HALVES), multiple=True, default=HALVES)
+cases_option = click.option("--cases", is_flag=True, help="Also print each disagreement.")
+
+
+@main.command()
+@click.argument("store")
+@halves_option
+@cases_option
+def report(store: str, halves: tuple[str, ...], cases: bool) -> None:
+    """Count the valid files that we check in full, and compare the names read."""
+    counts: dict[tuple[str, str], Counter[str]] = {}
+    repositories = set()
+    for file in stored_files(store, halves):
+        language = language_of(file.path)
+        count = counts.setdefault((language.family, half_of(file.repository)), Counter())
+        repositories.add(file.repository)
+        if not file.accepted:
+            count["invalid"] += 1
+            count["invalid, and reported"] += not parsed_in_full(file.text, language)
+            continue
+        count["accepted"] += 1
+        count["accepted, but not by the bare grammar"] += not file.is_plain
+        if file.text is None:
+            continue
+        parsed = parsed_in_full(file.text, language)
+        count["accepted, but not checked in full"] += not parsed
+        if not parsed:
+            if cases:
+                show(file, "rejected", file.text, read(file.text.encode(), language).first_error() or 0)
+            continue
+        ours, theirs = reads_of(parsed), set(json.loads(file.reads))
+        count["compared files"] += 1
+        count["compared reads"] += len(theirs)
+        for what, offsets in (("missed", theirs - ours), ("invented", ours - theirs)):
+            count[f"compared reads that we {what}"] += len(offsets)
+            if offsets and cases:
+                show(file, f"{what} {len(offsets)}", file.text, min(offsets))
+    click.echo(f"{len(repositories)} repositories")
+    print_counts(counts)
+
+
+@main.command()
+@click.argument("store")
+@click.option("--python", default=sys.executable, help="The interpreter whose verdicts count.")
+@halves_option
+@cases_option
+def slips(store: str, python: str, halves: tuple[str, ...], cases: bool) -> None:
+    """Delete one token from each small file of the sample, and count the broken results that we report."""
+    oracles = start_oracles(python)
+    counts: dict[tuple[str, str], Counter[str]] = {}
+    for file in stored_files(store, halves):
+        if not (file.accepted and file.is_sample and file.is_plain and len(file.text) < LARGEST_SLIPPED):
+            continue
+        language = language_of(file.path)
+        tokens = [(word, start) for kind, word, start in scan(file.text, language.lexicon) if kind is not LINE]
+        if not tokens:
+            continue
+        word, start = random.Random(file.blob).choice(tokens)
+        broken = file.text[:start] + file.text[start + len(word) :]
+        if oracles[language.family].ask(file.path, broken, wants_reads=False)[0]:
+            continue
+        count = counts.setdefault((language.family, half_of(file.repository)), Counter())
+        is_noticed = not is_plain(broken, language)
+        is_reported = parse(broken, language, ask_judge=False).error is not None
+        count["broken"] += 1
+        count["broken, and rejected by the bare grammar"] += is_noticed
+        count["broken, and reported"] += is_reported
+        if cases and is_noticed and not is_reported:
+            show(file, f"passed without {word!r}", broken, len(broken[:start].encode()))
+    print_counts(counts)
 
 
 if __name__ == "__main__":

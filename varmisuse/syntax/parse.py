@@ -101,7 +101,7 @@ def parse(
         outline.broken.clear()
         recovered = Recovered()
     elif thorough:
-        recovered = recover(source, reading, language, outline)
+        recovered = recover(source, language, outline)
     else:
         recovered = Recovered(left_out=broken_functions(outline))
     units = [*split(outline, language), *recovered.units]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from varmisuse.syntax.mending.patches import Reading, Span
+from varmisuse.syntax.mending.patches import Span
 from varmisuse.syntax.mending.reading import read
 from varmisuse.syntax.table import Language
 from varmisuse.syntax.tree.hints import name_functions
@@ -45,7 +45,7 @@ def broken_functions(outline: Outline) -> dict[Span, str]:
     return titles
 
 
-def recover(source: bytes, reading: Reading, language: Language, outline: Outline) -> Recovered:
+def recover(source: bytes, language: Language, outline: Outline) -> Recovered:
     """An unclosed bracket or string can swallow what follows. Find functions by indentation and parse each alone."""
     recovered = Recovered()
     broken = broken_functions(outline)
@@ -62,7 +62,7 @@ def recover(source: bytes, reading: Reading, language: Language, outline: Outlin
             title = broken.pop(unmatched.pop())
 
         code = source[piece.start : piece.end]
-        alone = read(code, language, search=False)
+        alone = read(code, language)
         if alone.has_error:
             recovered.left_out[piece.start, piece.end] = title
             continue

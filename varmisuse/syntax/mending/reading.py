@@ -10,7 +10,7 @@ from varmisuse.syntax.mending.search import mend
 from varmisuse.syntax.table import Language
 
 
-def read(source: bytes, language: Language, *, search: bool = True) -> Reading:
+def read(source: bytes, language: Language) -> Reading:
     """Return the first reading without an error, or else the one that gets furthest. Each step costs more."""
     gaps = language.gaps
     precautions = list(gaps.precautions(source))
@@ -29,7 +29,7 @@ def read(source: bytes, language: Language, *, search: bool = True) -> Reading:
                 return reading
             failed.append(reading)
 
-    if search and gaps.guesser:
+    if gaps.guesser:
         guesser = gaps.guesser(source, language.lexicon)
         latest = failed[-len(language.grammars) :]
         failed = []
