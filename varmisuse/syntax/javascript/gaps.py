@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
+from varmisuse.syntax.javascript.type_shapes import PRIMITIVES, SOFT_KEYWORDS, could_be_type
 from varmisuse.syntax.lexicon import Lexicon
 from varmisuse.syntax.mending.brackets import Layout, Word, spans_around
 from varmisuse.syntax.mending.comments import joined_comments, run_of
@@ -21,29 +22,30 @@ _LONGEST_IMPORT = 200  # tokens, before an error in it
 
 _COMMENT_RUN = run_of(rb"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)")
 # What the grammars take for the start of an entity or an escape, and reject if it is none.
-_ENTITY_OR_ESCAPE = re.compile(rb"(?P<entity>&+)|(?<!\\)(?:\\\\)*+(?P<escape>\\)(?=[ux])")
-
-# Words that have a meaning only in some places, and are names elsewhere.
-_SOFT_KEYWORDS = frozenset(
-    """abstract accessor any as assert asserts async await bigint boolean declare from get global implements infer
-    interface is keyof let module namespace never number object of out override private protected public readonly
-    require satisfies set static string symbol type undefined unique unknown using yield""".split()
+_ENTITY_OR_ESCAPE = re.compile(
+    rb"(?P<entity>&+) | (?<!\\)(?:\\\\)*+ (?P<escape>\\) (?=u(?![\da-fA-F]{4}|\{[\da-fA-F]+\}) | x(?![\da-fA-F]{2}))",
+    re.VERBOSE,
 )
+_QUESTION_AND_FRACTION = re.compile(rb"\?\.\d")
+
 _MODIFIERS = frozenset("abstract accessor declare defer opaque override readonly static type typeof".split())
 _MARKS_IN_TYPES = frozenset(("?", "+", "-", "*", "...", "asserts"))
 _AFTER_MODIFIER = re.compile(rb"[ \t]+[\w$#*{\[]")
 _IMPORT_OR_EXPORT = re.compile(
-    rb"""(?: (?:import|export) [\w\s$,*]{0,200}? (?:\{[^{}();=]*+\})? \s*\bfrom \s*+ (?:"[^"\n]*"|'[^'\n]*')
-               (?:[ \t]*+ (?:with|assert) \s*+ \{[^{}();=]*+\})?
-           | export (?=\s+import\b) )""",
+    rb"""(?:import|export) (?:\ +(?:type|typeof|defer|source)\b)? \s*+ (?:[\w$]+\s*,\s*)?
+         (?: \{[^{}();=]*+\} | \*(?:\s*as\s+\S+)? | [\w$]+\ )
+         \s*+ from \s*+ (?:"[^"\n]*"|'[^'\n]*')
+         (?:[ \t]*+ (?:with|assert) \s*+ \{[^{}();=]*+\})?
+       | export (?=\s+import\b)""",
     re.VERBOSE,
 )
-# Code that is broken may look like a type to the parser, so brackets that hold any of this are never blanked.
-_TEXT = rb"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?|`(?:\\.|[^`\\])*+`?"""
-_VALUE = rb"""&& | \|\| | == | [!/%] | \+\+ | [-+*]= | [\w)\]]\ [-+*]\ | \bthis\.\w+\ *= | \w\.\w+\(
-    | \b(?:return|throw|await|let|var|function|yield)\ +[\w{\[] | \bconst\ +[a-z{\[] | \b(?:if|for|while)\ \("""
-_TEXT_OR_VALUE = re.compile(_TEXT + rb"|(?P<value>" + _VALUE + rb")", re.VERBOSE | re.DOTALL)
+# Nothing in it can end the text that it stands in, or start code.
+_ONLY_TEXT = re.compile(rb"""(?:\\.|[^{}<"'`$\\\n])+""")
 
+_FUNCTIONS = frozenset(
+    """arrow_function function_declaration function_expression generator_function generator_function_declaration
+    method_definition""".split()
+)
 _IS_TEXT = lands_on("jsx_text string_fragment")
 _IS_NAME = lands_on(
     """identifier property_identifier type_identifier statement_identifier shorthand_property_identifier
@@ -54,6 +56,8 @@ _IS_AMONG_MODIFIERS = lands_on(
     """class_body public_field_definition field_definition method_definition method_signature abstract_method_signature
     index_signature import_statement import_specifier named_imports export_statement export_clause"""
 )
+_IS_CONST = lands_on("const")
+_IS_LOOP = lands_on("for_in_statement lexical_declaration")
 _IS_STATEMENT = lands_on("program statement_block")
 _IS_DECLARED = lands_within("ambient_declaration")
 _IS_IN_TYPE = lands_within(
@@ -74,6 +78,8 @@ def _masks(source: bytes) -> Iterator[Patch]:
             yield Patch(match.start(), b"|" * len(match[0]), _IS_TEXT)
         else:
             yield Patch(match.start("escape"), b"_", _IS_TEXT)
+    for match in _QUESTION_AND_FRACTION.finditer(source):
+        yield Patch(match.start(), b"? ")
 
 
 class _Guesser:
@@ -87,9 +93,9 @@ class _Guesser:
 
     def __call__(self, error: Span) -> Iterator[Patch]:
         words = self.layout.words_near(error)
-        arrow = self.source.find(b">", error[0], error[0] + 2)
-        if arrow >= 0:
-            yield Patch(arrow, b"_", _IS_TEXT)
+        skipped = _ONLY_TEXT.match(self.source, *error)
+        if skipped and skipped[0].startswith((b">", b"\\")) and not self.source.startswith(b"/>", error[0] - 1):
+            yield Patch(error[0], b"_" * len(skipped[0]), _IS_TEXT)
         for word in words:
             yield from self._for_word(word)
         brackets = {span for word in words for span in spans_around(word, _LEVELS_OF_BRACKETS)}
@@ -105,7 +111,9 @@ class _Guesser:
         blank = b" " * len(text)
         if text in _MODIFIERS and _AFTER_MODIFIER.match(self.source, start + len(text)):
             yield Patch(start, blank, _IS_AMONG_MODIFIERS)
-        if text in _SOFT_KEYWORDS:
+        if text in ("await", "yield"):
+            yield Patch(start, b"_" * len(text), _is_name_outside_coroutine)
+        elif text in SOFT_KEYWORDS or text in PRIMITIVES:
             yield Patch(start, b"_" * len(text), _IS_NAME)
         elif text in self.keywords and self.source.startswith((b":", b"?:", b"."), start + len(text)):
             is_import = text == "import"  # as in `import.defer(...)`
@@ -115,7 +123,10 @@ class _Guesser:
         if text in _MARKS_IN_TYPES:
             yield Patch(start, blank, _IS_IN_TYPE)
         if text == "using":
-            yield Patch(start, b"const", lands_on("const"))
+            yield Patch(start, b"const", _IS_CONST)
+            (previous,) = self.layout.words_before(start, 1) or [word]
+            if previous.text == "await":
+                yield Patch(previous.start, b"const".ljust(start + len(text) - previous.start), _IS_LOOP)
 
     def _for_brackets(self, start: int, end: int) -> Iterator[Patch]:
         """Empty a pair of brackets, or put a plain name in its place."""
@@ -124,7 +135,7 @@ class _Guesser:
         emptied = opener + (b"_" if opener == b"<" else b" ") * (end - start - 2) + closer
         if any(word.text == "declare" for word in before):
             yield Patch(start, emptied, _IS_DECLARED)
-        if any(match["value"] for match in _TEXT_OR_VALUE.finditer(self.source, start, end)):
+        if not could_be_type(self.layout.words_within(start, end)):
             return
         if opener == b"<" and self.source.startswith((b"`", b"?.("), end):
             yield Patch(start, b" " * (end - start), lands_on("call_expression"))
@@ -146,11 +157,18 @@ class _Guesser:
 
 def _is_in_type_and_no_body(nodes: Sequence[Node]) -> bool:
     """In `function f(): { ... }`, which lacks its type, the parser takes the body for one."""
-    named = [node.type for node in nodes[-4:]]
-    for outer, inner in zip(named, named[1:], strict=False):
-        if outer == "function_signature" and inner == "type_annotation" and not _IS_DECLARED(nodes):
-            return False
-    return _IS_IN_TYPE(nodes)
+    last_kinds = " ".join(node.type for node in nodes[-5:])
+    may_be_body = "function_signature type_annotation" in last_kinds
+    may_be_body |= "class_body method_signature type_annotation" in last_kinds
+    return _IS_DECLARED(nodes) if may_be_body else _IS_IN_TYPE(nodes)
+
+
+def _is_name_outside_coroutine(nodes: Sequence[Node]) -> bool:
+    """`await` and `yield` are names only where they cannot be operators."""
+    is_in_coroutine = any(
+        child.type in ("async", "*") for node in nodes if node.type in _FUNCTIONS for child in node.children
+    )
+    return _IS_NAME(nodes) and not is_in_coroutine
 
 
 GAPS = Gaps(_precautions, _masks, _Guesser)

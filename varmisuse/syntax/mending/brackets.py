@@ -13,8 +13,10 @@ _CLOSER_OF = {"(": ")", "[": "]", "{": "}", "${": "}"}
 class Word(NamedTuple):
     """A token of any type."""
 
+    type: str
     text: str
     start: int  # in bytes
+    starts_line: bool
     around: "Pair | None"  # the innermost brackets that hold it; a bracket counts as within its own pair
 
 
@@ -36,9 +38,11 @@ class Layout:
     def __init__(self, source: bytes, lexicon: Lexicon) -> None:
         self.words: list[Word] = []
         pair: Pair | None = None
+        starts_line = True
         # Latin-1 has a character for each byte, so the offsets count bytes.
         for token_type, text, start in scan(source.decode("latin-1"), lexicon):
             if token_type is LINE:
+                starts_line = True
                 continue
             if token_type in _CLOSER_OF or token_type == "<":
                 pair = Pair(token_type, start, pair)
@@ -47,7 +51,8 @@ class Layout:
             elif token_type in (")", "]", "}", ";"):
                 while pair and pair.opener == "<":
                     pair = pair.around
-            self.words.append(Word(text, start, pair))
+            self.words.append(Word(token_type, text, start, starts_line, pair))
+            starts_line = False
             if pair and token_type in (")", "]", "}"):
                 pair.end = start + 1 if _CLOSER_OF[pair.opener] == token_type else None
                 pair = pair.around
@@ -62,6 +67,10 @@ class Layout:
         after = bisect_left(self._starts, error[1])
         indices = [edge + step for step in (0, -1, 1, -2, 2, -3) for edge in (first, after)]
         return [self.words[index] for index in dict.fromkeys(indices) if 0 <= index < len(self.words)]
+
+    def words_within(self, start: int, end: int) -> list[Word]:
+        """Return the tokens that start within a span."""
+        return self.words[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
 
     def words_before(self, offset: int, count: int) -> list[Word]:
         """Return the last few tokens that start before an offset."""

@@ -15,7 +15,7 @@ _IS_COMMENT = lands_on("comment")
 
 def run_of(comment: bytes) -> re.Pattern[bytes]:
     """Return the pattern of some comments in a row, of which the first starts a line."""
-    return re.compile(rb"\n[ \t]*+(?P<run>(?:%b)(?:\s*+(?:%b))++)" % (comment, comment))
+    return re.compile(rb"\n[ \t]*+(?P<run>(?>%b)(?:\s*+(?>%b))++)" % (comment, comment))
 
 
 def joined_comments(source: bytes, runs: re.Pattern[bytes], opening: bytes, closing: bytes = b"") -> Iterator[Patch]:
