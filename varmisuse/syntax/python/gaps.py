@@ -72,3 +72,13 @@ def _blank(start: int, end: int) -> Patch:
 
 
 GAPS = Gaps(_precautions, _masks)
+
+
+def logical_line_end(source: bytes, start: int) -> int:
+    """Return the offset after the next line break that no bracket, string or backslash holds open."""
+    depth = 0
+    for token_type, _, offset in scan(source.decode("latin-1"), LEXICON, start):
+        depth += (token_type in OPENERS) - (token_type in CLOSERS)
+        if token_type is LINE and depth <= 0 and source[offset - 1 : offset] != b"\\":
+            return offset + 1
+    return len(source)
