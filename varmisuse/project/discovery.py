@@ -64,10 +64,6 @@ class Discovery:
             self.skipped.pop(target.path, None)
         return sorted(self._without_aliases(targets), key=lambda target: target.path)
 
-    def named(self, path: str) -> Iterator[Target]:
-        """The old form of `target_for`."""
-        return filter(None, [self.target_for(path)])
-
     def target_for(self, path: str) -> Target | None:
         """Return the target for an absolute path that the user gave, unless exclusions are forced and one applies."""
         skip = self._forced.why_not(path) if self.force_exclude else None
