@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from varmisuse.complete.network.sequences import Sequences
-from varmisuse.detect.network.features import MIX
+from varmisuse.detect.network.hashing import MIX
 from varmisuse.runtime.lanes import Index
 
 _MATCHES = (1, 2, 3, 5, 9)  # lengths of the runs of tokens that are compared

@@ -1,4 +1,4 @@
-"""The bug and fix pointers."""
+"""What the network made of a batch, and the bug and fix pointers that follow from it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,54 +15,67 @@ Floats = NDArray[np.float32]
 
 @dataclass
 class Scores:
-    """What the network made of a batch, by pair."""
+    """The network's outputs, with the features that it read."""
 
     batch: Batch
-    logits: Floats
+    logits: Floats  # [pair]
     hidden: Floats  # [pair, size]
     features: Floats  # [feature, pair]
 
     @cached_property
     def written(self) -> Index:
-        """Per slot, the pair of the variable that it holds."""
+        """Return [slot]: the pair of the variable that it holds."""
         return np.flatnonzero(self.batch.written)
 
     @cached_property
     def log_probability(self) -> Floats:
-        """How likely each candidate is at its slot."""
-        result: Floats = self.logits - np.logaddexp.reduceat(self.logits, self.batch.first_pair)[self.batch.slot]
-        return result
+        """Return [pair]: how likely the candidate is at its slot."""
+        return self.logits - self._log_total(self.logits)[self.batch.slot]
 
     @cached_property
     def log_odds(self) -> Floats:
-        """How much more likely each candidate is than the written variable, which itself gets minus infinity."""
-        odds = self.logits - self.logits[self.written][self.batch.slot]
+        """Return [pair]: how much more likely the candidate is than the written variable, which gets minus infinity."""
+        written_logit = self.logits[self.written]
+        odds = self.logits - written_logit[self.batch.slot]
         odds[self.written] = -np.inf
         return odds
 
     @cached_property
     def bug_logits(self) -> Floats:
-        """The bug pointer, per slot, against a no-bug logit of 0. Its prior is one uniformly injected bug."""
-        batch = self.batch
-        unit = batch.unit[batch.slots]
-        choices = np.bincount(unit)[unit] * (batch.sizes - 1)
-        result: Floats = np.logaddexp.reduceat(self.log_odds, batch.first_pair) - np.log(choices, dtype=np.float32)
-        return result
+        """Return [slot]: the bug pointer, against a no-bug logit of 0. Its prior is one uniformly injected bug."""
+        unit = self.batch.unit[self.batch.slots]
+        slots_in_unit = np.bincount(unit)[unit]
+        possible_bugs = slots_in_unit * (self.batch.sizes - 1)
+        logits: Floats = self._log_total(self.log_odds) - np.log(possible_bugs, dtype=np.float32)
+        return logits
 
     @cached_property
     def repair(self) -> Floats:
-        """The fix pointer: how likely each candidate is, given that its slot is wrong."""
-        odds = self.log_odds
-        return np.exp(odds - np.logaddexp.reduceat(odds, self.batch.first_pair)[self.batch.slot])
+        """Return [pair]: the fix pointer, which is how likely the candidate is, given that its slot is wrong."""
+        log_share = self.log_odds - self._log_total(self.log_odds)[self.batch.slot]
+        shares: Floats = np.exp(log_share)
+        return shares
+
+    def _log_total(self, logs: Floats) -> Floats:
+        """Map [pair] to [slot]: the logarithm of the sum of the exponentials."""
+        return np.logaddexp.reduceat(logs, self.batch.first_pair)
 
 
 class PointerScores(Scores):
     """The same view of the paper's two pointers, whose fix pointer ranges over occurrences and ignores the slot."""
 
     def __init__(self, batch: Batch, bug: Floats, fix: Floats) -> None:
-        unit, variable = batch.unit[batch.occurrences], batch.variable[batch.occurrences]
-        weights = np.exp(fix.astype(np.float64)) * (batch.use[batch.occurrences] != Use.MENTION)
-        shares = np.bincount(variable, weights / np.bincount(unit, weights)[unit], len(batch.variables))
-        self.bug_logits, self.repair = bug, shares[batch.candidate].astype(np.float32)
-        logits = np.where(batch.written, 0, bug[batch.slot] + np.log(self.repair + 1e-30))
-        super().__init__(batch, logits, np.empty((len(logits), 0), np.float32), np.empty((0, len(logits)), np.float32))
+        """`bug` is [slot] and `fix` is [occurrence]. Both are logits."""
+        unit = batch.unit[batch.occurrences]
+        can_repair = batch.use[batch.occurrences] != Use.MENTION
+        weight = np.exp(fix.astype(np.float64)) * can_repair
+        share_of_occurrence = weight / np.bincount(unit, weight)[unit]
+        share_of_variable = np.bincount(batch.variable[batch.occurrences], share_of_occurrence, len(batch.variables))
+        self.bug_logits = bug
+        self.repair = share_of_variable[batch.candidate].astype(np.float32)
+
+        log_odds = bug[batch.slot] + np.log(self.repair + 1e-30)
+        logits = np.where(batch.written, 0, log_odds)
+        no_hidden = np.empty((len(logits), 0), np.float32)
+        no_features = np.empty((0, len(logits)), np.float32)
+        super().__init__(batch, logits, no_hidden, no_features)

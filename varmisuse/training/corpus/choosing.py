@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from varmisuse.detect.network.hashing import Hashes
 from varmisuse.training.corpus.fixes import Fix, buggy_code
-from varmisuse.training.corpus.similarity import RUN, Hashes, hash_strings, shingles
+from varmisuse.training.corpus.similarity import RUN, hash_strings, shingles
 
 TEST_SHARE = 0.35  # tests repeat themselves, so a repository of many may fill only this much with them
 FREE_TEST_NODES = 10_000  # on top of that share

@@ -4,14 +4,11 @@ from collections.abc import Sequence
 from zlib import crc32
 
 import numpy as np
-from numpy.typing import NDArray
 
-from varmisuse.detect.network.features import MIX
+from varmisuse.detect.network.hashing import MIX, Hashes
 from varmisuse.syntax.tree.units import Unit
 
 RUN = 6  # nodes
-
-Hashes = NDArray[np.uint64]
 
 
 def hash_strings(strings: Sequence[str]) -> Hashes:

@@ -1,0 +1,34 @@
+"""Where a batch's suspects stand, and their two variables. Every array here is [suspect], numbered as in the batch."""
+
+from typing import NamedTuple
+
+from varmisuse.detect.network.scores import Scores
+from varmisuse.runtime.lanes import Index
+
+
+class Side(NamedTuple):
+    """One of a suspect's two variables."""
+
+    pair: Index
+    variable: Index
+
+
+class Sides(NamedTuple):
+    """The variable that each suspect reads, and the one that the network prefers."""
+
+    slot: Index
+    node: Index
+    unit: Index
+    found: Side
+    suggested: Side
+
+
+def sides_of(scores: Scores, pairs: Index) -> Sides:
+    """Look up the suspects, given the pair of each one's suggested variable."""
+    batch = scores.batch
+    slot = batch.slot[pairs]
+    node = batch.slots[slot]
+    written = scores.written[slot]
+    found = Side(written, batch.candidate[written])
+    suggested = Side(pairs, batch.candidate[pairs])
+    return Sides(slot, node, batch.unit[node], found, suggested)

@@ -1,0 +1,85 @@
+"""How a suspect's two names are spelled, and how alike they are."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from varmisuse.detect.network.batch import Batch
+from varmisuse.detect.network.columns import Columns
+from varmisuse.detect.ranker.evidence.sides import Sides
+from varmisuse.detect.ranker.names import SPELLING
+from varmisuse.runtime.vocabulary import split_name
+
+LONGEST_NAME = 40  # characters that are compared
+_RECEIVERS = ("self", "cls", "that", "me", "_this")
+
+
+def spelling(batch: Batch, sides: Sides, strings: Sequence[str]) -> Columns:
+    """Return columns of [suspect]."""
+    found_names = batch.variable_name[sides.found.variable].tolist()
+    suggested_names = batch.variable_name[sides.suggested.variable].tolist()
+    rows = []
+    for found, suggested in zip(found_names, suggested_names, strict=True):
+        rows.append(_row(strings[found], strings[suggested]))
+    return dict(zip(SPELLING, np.array(rows).T, strict=True))
+
+
+@lru_cache(10_000)
+def _row(found_name: str, suggested_name: str) -> tuple[float, ...]:
+    """Return the facts about two names, in the order of SPELLING."""
+    found = found_name.lower()[:LONGEST_NAME]
+    suggested = suggested_name.lower()[:LONGEST_NAME]
+    facts = _pieces(split_name(found_name), split_name(suggested_name))
+    facts |= _letters(found, suggested)
+    facts |= _one_name("found", found, suggested)
+    facts |= _one_name("suggested", suggested, found)
+    return tuple(map(facts.__getitem__, SPELLING))
+
+
+def _pieces(found: list[str], suggested: list[str]) -> dict[str, float]:
+    shared = len(set(found) & set(suggested))
+    return {
+        "shared_pieces_of_found": shared / len(found),
+        "shared_pieces_of_suggested": shared / len(suggested),
+        "differ_in_one_piece": len(found) == len(suggested) == shared + 1,
+    }
+
+
+def _letters(found: str, suggested: str) -> dict[str, float]:
+    found_bigrams = _bigrams(found)
+    suggested_bigrams = _bigrams(suggested)
+    longer = max(len(found), len(suggested))
+    return {
+        "shared_bigrams": len(found_bigrams & suggested_bigrams) / len(found_bigrams | suggested_bigrams),
+        "shared_start": _shared_start(found, suggested) / longer,
+        "shared_end": _shared_start(found[::-1], suggested[::-1]) / longer,
+        "have_same_length": len(found) == len(suggested),
+    }
+
+
+def _shared_start(first: str, second: str) -> int:
+    shorter = min(len(first), len(second))
+    for index in range(shorter):
+        if first[index] != second[index]:
+            return index
+    return shorter
+
+
+def _bigrams(name: str) -> set[str]:
+    padded = f" {name} "
+    return {padded[start : start + 2] for start in range(len(padded) - 1)}
+
+
+def _one_name(side: str, name: str, other: str) -> dict[str, float]:
+    plurals = (name + "s", name + "es", name[:-1] + "ies")
+    return {
+        f"{side}_root_of_length": len(name) ** 0.5,
+        f"{side}_is_one_letter": len(name) == 1,
+        f"{side}_is_part_of_other": name in other,
+        f"{side}_is_singular_of_other": other in plurals,
+        f"{side}_ends_in_digit": name[-1].isdigit(),
+        f"{side}_is_receiver": name in _RECEIVERS,
+        f"{side}_is_private": name.startswith("_"),
+        f"{side}_is_only_underscores": not name.strip("_"),
+    }
