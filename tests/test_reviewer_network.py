@@ -15,7 +15,7 @@ from varmisuse.detect.reviewer.api import load_reviewer
 from varmisuse.detect.reviewer.base import locate_base
 from varmisuse.detect.reviewer.folder import bundled_folder, read_description
 from varmisuse.detect.reviewer.sites import Sites
-from varmisuse.detect.reviewer.weights import read_update
+from varmisuse.detect.reviewer.weights import merged, read_update
 from varmisuse.detect.reviewer.windows import MASK, Text, Window
 from varmisuse.errors import VarmisuseError
 from varmisuse.syntax.languages import language_of
@@ -74,8 +74,8 @@ def plain_outputs(base, update, window, sizes):
 @pytest.mark.parametrize("layers", [pytest.param(4, id="ends global"), pytest.param(3, id="ends local")])
 @pytest.mark.parametrize(("provider", "tolerance"), [(networks.CPU, 0.1), (networks.CUDA, 0.003)])
 def test_both_graphs_compute_the_network(tmp_path, monkeypatch, layers, provider, tolerance):
-    on_processor = networks._session
-    monkeypatch.setattr(networks, "_session", lambda graph, weights, _: on_processor(graph, weights, networks.CPU))
+    on_processor = networks.open_session
+    monkeypatch.setattr(networks, "open_session", lambda graph, weights, _: on_processor(graph, weights, networks.CPU))
     sizes = replace(TINY, layers=layers)
     tiny = tiny_reviewer(tmp_path, sizes)
     network = networks.Network(tiny.folder, tiny.base, print, provider=provider)
@@ -88,9 +88,19 @@ def test_both_graphs_compute_the_network(tmp_path, monkeypatch, layers, provider
             assert np.abs(found - expected).mean() < tolerance
 
 
+def test_no_pair_of_weights_can_overflow_sixteen_bits():
+    base, update = random_weights()
+    arrays = merged(base.__getitem__, update, TINY, eight_bit=True)
+    matrices = [array.astype(int) for array in arrays.values() if array.dtype == np.int8]
+    assert len(matrices) == 7 * TINY.layers
+    for matrix in matrices:
+        for same_sign in (matrix.clip(min=0), -matrix.clip(max=0)):
+            assert 255 * (same_sign[0::2] + same_sign[1::2]).max() < 2**15
+
+
 def test_the_processor_takes_over_where_cuda_does_not_start(tmp_path, monkeypatch):
-    on_processor = networks._session
-    monkeypatch.setattr(networks, "_session", lambda graph, weights, _: on_processor(graph, weights, networks.CPU))
+    on_processor = networks.open_session
+    monkeypatch.setattr(networks, "open_session", lambda graph, weights, _: on_processor(graph, weights, networks.CPU))
     monkeypatch.setattr(networks.onnxruntime, "get_available_providers", lambda: [networks.CUDA, networks.CPU])
     notes = []
     network = networks.load_network(*tiny_reviewer(tmp_path), notes.append)

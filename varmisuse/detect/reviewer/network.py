@@ -9,7 +9,7 @@ import onnxruntime
 from varmisuse.detect.reviewer import folder as layout
 from varmisuse.detect.reviewer.answers import Answer, answer_from
 from varmisuse.detect.reviewer.inputs import graph_inputs
-from varmisuse.detect.reviewer.prepared import TOKENIZER, prepared_weights
+from varmisuse.detect.reviewer.prepared import PREPARATION, TOKENIZER, prepared_weights
 from varmisuse.detect.reviewer.tokens import Lexer
 from varmisuse.detect.reviewer.weights import EMBEDDINGS, Arrays, Floats
 from varmisuse.detect.reviewer.windows import Window
@@ -28,11 +28,11 @@ class Network:
         eight_bit = provider == CPU
         graph = layout.read_part(folder, self.description, layout.GRAPH if eight_bit else layout.FLOAT_GRAPH)
         arrays = prepared_weights(folder, self.description, base, on_note, eight_bit=eight_bit)
-        self.digest = f"{layout.network_digest(self.description)} {provider}"
+        self.digest = f"{layout.network_digest(self.description)} {PREPARATION} {provider}"
         try:
             self._embeddings = arrays.pop(EMBEDDINGS)
             self.lexer = Lexer(arrays.pop(TOKENIZER).tobytes().decode())
-            self._session = _session(graph, arrays, provider)
+            self._session = open_session(graph, arrays, provider)
         except Exception as error:  # onnxruntime's own have no other base class
             raise ModelError(folder, error) from error
         self.uses_provider = provider in self._session.get_providers()
@@ -63,13 +63,12 @@ def load_network(folder: Path, base: Path | None, on_note: Callable[[str], None]
     return Network(folder, base, on_note, provider=CPU)
 
 
-def _session(graph: bytes, weights: Arrays, provider: str) -> onnxruntime.InferenceSession:
+def open_session(graph: bytes, weights: Arrays, provider: str) -> onnxruntime.InferenceSession:
+    """Load a graph with its weights. Each run of it uses only the thread that calls it."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # it is planned for each shape, and ours seldom repeat
     options.log_severity_level = 4
-    # Without VNNI the kernel for signed weights overflows. This has such processors use the one for unsigned weights.
-    options.add_session_config_entry("session.x64quantprecision", "1")
     values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in weights.values()]
     options.add_external_initializers(list(weights), values)
     return onnxruntime.InferenceSession(graph, options, list(dict.fromkeys([provider, CPU])))

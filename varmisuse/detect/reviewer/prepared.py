@@ -17,8 +17,8 @@ from varmisuse.files import cache_folder, replacing
 from varmisuse.runtime.folder import ModelError
 
 TOKENIZER = "tokenizer"  # the bytes of `tokenizer.json`, so that the base is not needed again
+PREPARATION = 2  # change it with anything that changes the prepared weights
 
-_FORMAT = 1  # of the stored file
 _UNUSED_SECONDS = 30 * 24 * 3600  # after which other reviewers' files are deleted
 
 
@@ -30,7 +30,7 @@ def prepared_weights(
     if base is not None:
         check_sizes(description.base, base)
     precision = "int8" if eight_bit else "float"
-    path = cache_folder() / "reviewer" / f"{layout.network_digest(description)[:20]}-{precision}-{_FORMAT}.npz"
+    path = cache_folder() / "reviewer" / f"{layout.network_digest(description)[:20]}-{precision}-{PREPARATION}.npz"
     arrays = _read(path)
     if arrays is not None:
         return arrays

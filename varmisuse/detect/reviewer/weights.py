@@ -45,13 +45,6 @@ def read_update(data: bytes) -> dict[str, Floats]:
     return update
 
 
-def rounded(matrix: Floats, axis: int, largest: int) -> tuple[NDArray[np.int8], Floats]:
-    """Return integers within ±`largest`, and the scales that restore the matrix. One scale spans `axis`."""
-    peaks = np.abs(matrix).max(axis, keepdims=True)
-    scales = np.maximum(peaks, np.float32(1e-20)) / np.float32(largest)
-    return np.rint(matrix / scales).astype(np.int8), scales
-
-
 def rotation(sizes: Sizes) -> Floats:
     """Return the Hadamard matrix [block, block] that turns each block of a layer's inputs before they are rounded.
 
@@ -95,8 +88,20 @@ def _matrices(
 
 
 def _in_eight_bits(matrix: Floats, sizes: Sizes) -> tuple[NDArray[np.int8], Floats]:
-    """Return the turned matrix as integers [inputs, outputs], and its scales [outputs]."""
+    """Return the turned matrix as integers [inputs, outputs], and its scales [outputs].
+
+    A processor without VNNI multiplies two neighbouring weights by inputs of up to 255, and adds them in 16 bits.
+    So the scale keeps the sum of each such pair within ±128 too, and every processor gets the same product.
+    """
     turn = rotation(sizes)
     turned = (matrix.reshape(-1, len(turn)) @ turn).reshape(matrix.shape)
-    integers, scales = rounded(turned, axis=1, largest=127)
+    pair_sums = turned[:, 0::2] + turned[:, 1::2]
+    peaks = np.maximum(np.abs(turned).max(axis=1), np.abs(pair_sums).max(axis=1))
+    integers, scales = rounded(turned, peaks[:, None], largest=127)
     return np.ascontiguousarray(integers.T), scales.ravel()
+
+
+def rounded(matrix: Floats, peaks: Floats, largest: int) -> tuple[NDArray[np.int8], Floats]:
+    """Return integers in which a peak becomes `largest`, and the scales that restore the matrix."""
+    scales = np.maximum(peaks, np.float32(1e-20)) / np.float32(largest)
+    return np.rint(matrix / scales).astype(np.int8), scales

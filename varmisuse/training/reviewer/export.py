@@ -11,7 +11,7 @@ import numpy as np
 from varmisuse.detect.reviewer import folder as layout
 from varmisuse.detect.reviewer.folder import Base, BaseFile, Calibration, Description, Sizes
 from varmisuse.detect.reviewer.weights import SCALE, Arrays, Floats, rounded
-from varmisuse.training.reviewer.graph import build_graph
+from varmisuse.training.reviewer.graph import NetworkGraph
 
 # The low-rank factors bear six bits, at which they compress to little more than five. The head gets all eight.
 _LARGEST_IN_FACTOR = 31
@@ -31,8 +31,8 @@ def write_reviewer(
     """Write all of a reviewer's files but its card. `detect/reviewer/weights.py` lists the update's arrays."""
     parts = {
         layout.UPDATE: _packed(update),
-        layout.GRAPH: build_graph(sizes, eight_bit=True),
-        layout.FLOAT_GRAPH: build_graph(sizes, eight_bit=False),
+        layout.GRAPH: NetworkGraph(sizes, eight_bit=True).serialized(),
+        layout.FLOAT_GRAPH: NetworkGraph(sizes, eight_bit=False).serialized(),
     }
     description = Description(
         kind="reviewer",
@@ -63,7 +63,8 @@ def _packed(update: Mapping[str, Floats]) -> bytes:
             continue
         largest = _LARGEST_IN_HEAD if name.startswith("head.") else _LARGEST_IN_FACTOR
         axis = 0 if name.startswith("up.") else 1  # either factor has one scale for each of its `rank` vectors
-        stored[name], stored[name + SCALE] = rounded(array, axis, largest)
+        peaks = np.abs(array).max(axis, keepdims=True)
+        stored[name], stored[name + SCALE] = rounded(array, peaks, largest)
     file = io.BytesIO()
     np.savez_compressed(file, allow_pickle=False, **stored)
     return file.getvalue()

@@ -59,10 +59,10 @@ class _Graph:
         return self.apply("Reshape", value, self.constant(str(shape), np.array(shape, np.int64)))
 
 
-class _Network(_Graph):
+class NetworkGraph(_Graph):
     """ModernBERT's layers and our head. Values are [token, width] unless a comment says otherwise."""
 
-    def __init__(self, sizes: Sizes, eight_bit: bool) -> None:
+    def __init__(self, sizes: Sizes, *, eight_bit: bool) -> None:
         super().__init__()
         self.sizes = sizes
         self.eight_bit = eight_bit
@@ -117,14 +117,20 @@ class _Network(_Graph):
         shares = self.apply("Softmax", self.apply("Add", logits, "band.sight"))  # [head, band, query, key]
         attended = self.apply("MatMul", shares, value)  # [head, band, query, head width]
         by_head = self.reshape(attended, self.sizes.attention_heads, -1, self.head_width)
-        unpadded = self.apply("Gather", by_head, "positions", axis=1)
-        return self.reshape(self.apply("Transpose", unpadded, perm=[1, 0, 2]), -1, self.sizes.width)
+        return self.by_token(self.apply("Gather", by_head, "positions", axis=1))
 
     def banded(self, value: str, tokens: str) -> str:
         """Return [head, band, token of the band, head width]."""
-        by_token = self.reshape(value, -1, self.sizes.attention_heads, self.head_width)
-        by_head = self.apply("Transpose", by_token, perm=[1, 0, 2])
-        return self.apply("Gather", by_head, tokens, axis=1)
+        return self.apply("Gather", self.by_head(value), tokens, axis=1)
+
+    def by_head(self, value: str) -> str:
+        """Turn [token, width] into [head, token, head width]."""
+        apart = self.reshape(value, -1, self.sizes.attention_heads, self.head_width)
+        return self.apply("Transpose", apart, perm=[1, 0, 2])
+
+    def by_token(self, value: str) -> str:
+        """Undo `by_head`."""
+        return self.reshape(self.apply("Transpose", value, perm=[1, 0, 2]), -1, self.sizes.width)
 
     def feed_forward(self, states: str, layer: int) -> str:
         """Return what a layer's gated part adds."""
@@ -183,14 +189,12 @@ class _Network(_Graph):
         matrix = self.weight(f"head.{name}.weight", [outputs, inputs])
         return self.apply("Gemm", value, matrix, self.weight(f"head.{name}.bias", [outputs]), transB=1)
 
-
-def build_graph(sizes: Sizes, *, eight_bit: bool) -> bytes:
-    """Return the content of `graph.onnx`, or without `eight_bit` of `graph-float.onnx`."""
-    network = _Network(sizes, eight_bit)
-    results = network.head(network.states())
-    network.nodes += [helper.make_node("Identity", [value], [name]) for name, value in results.items()]
-    inputs = [helper.make_tensor_value_info(name, data_type, None) for name, data_type in _INPUTS.items()]
-    outputs = [helper.make_tensor_value_info(name, _FLOAT, None) for name in results]
-    graph = helper.make_graph(network.nodes, "reviewer", inputs, outputs, list(network.initializers.values()))
-    operators = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
-    return bytes(helper.make_model(graph, opset_imports=operators, ir_version=8).SerializeToString())
+    def serialized(self) -> bytes:
+        """Build the graph, and return its file's content."""
+        results = self.head(self.states())
+        self.nodes += [helper.make_node("Identity", [value], [name]) for name, value in results.items()]
+        inputs = [helper.make_tensor_value_info(name, data_type, None) for name, data_type in _INPUTS.items()]
+        outputs = [helper.make_tensor_value_info(name, _FLOAT, None) for name in results]
+        graph = helper.make_graph(self.nodes, "reviewer", inputs, outputs, list(self.initializers.values()))
+        operators = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
+        return bytes(helper.make_model(graph, opset_imports=operators, ir_version=8).SerializeToString())
