@@ -15,6 +15,7 @@ from varmisuse.cli.complete import complete
 from varmisuse.cli.corpus import corpus
 from varmisuse.cli.evaluate import evaluate
 from varmisuse.cli.inject import inject
+from varmisuse.cli.rule import rule
 from varmisuse.cli.scan import scan
 from varmisuse.cli.terminal import discard, tell
 from varmisuse.cli.train import train
@@ -22,7 +23,8 @@ from varmisuse.errors import VarmisuseError
 
 
 @click.group(
-    commands=[scan, complete, train, evaluate, corpus, inject], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[scan, rule, complete, train, evaluate, corpus, inject],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, message="varmisuse %(version)s")
 def cli() -> None:

@@ -39,8 +39,9 @@ def _rule(rule: Rule) -> _Object:
         "id": rule.name,
         "name": rule.name.title().replace("-", ""),
         "shortDescription": {"text": rule.summary},
-        "fullDescription": {"text": rule.summary},
-        "help": {"text": rule.summary},
+        "fullDescription": {"text": rule.description},
+        "help": {"text": rule.help, "markdown": rule.help},
+        "helpUri": rule.help_uri,
     }
 
 
