@@ -35,6 +35,10 @@ ASSIGNMENTS = kinds("assignment assignment_expression")
 GIVERS = ASSIGNMENTS | {"variable_declarator"}
 # These leave the value of the expression in them as it is.
 WRAPPERS = kinds("parenthesized_expression non_null_expression as_expression satisfies_expression type_assertion")
+_NEVER_VARIABLES = kinds(
+    """comment string_content string_fragment jsx_text regex_pattern property_identifier private_property_identifier
+    statement_identifier"""
+)
 
 
 def field(node: Node, name: str) -> Node | None:
@@ -99,6 +103,15 @@ def is_attribute(ancestry: Ancestry) -> bool:
     """Return whether a name stands after a dot."""
     name, parent = ancestry[:2]
     return parent.type in MEMBERS and name != field(parent, "object")
+
+
+def may_be_variable(ancestry: Ancestry) -> bool:
+    """Return whether a word is in code, and is not the name of an attribute, a key or a keyword argument."""
+    if len(ancestry) < 2:  # text that the parser was not shown
+        return True
+    word, parent = ancestry[:2]
+    is_keyword = parent.type == "keyword_argument" and word == field(parent, "name")
+    return word.type not in _NEVER_VARIABLES and not is_keyword and not is_attribute(ancestry)
 
 
 def defers(parent: Node, child: Node) -> bool:

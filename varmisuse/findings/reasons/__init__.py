@@ -64,7 +64,7 @@ class Reasons:
     def __init__(self, parsed: Parsed, name_line: Callable[[int], str]) -> None:
         self._pieces = Pieces(parsed)
         self._name_line = name_line
-        self._used_outside: frozenset[str] = getattr(parsed, "used_outside", frozenset())
+        self._used_outside = parsed.used_outside
         self._usages: dict[Piece, Usage] = {}
 
     def of(self, rule: str, offset: int, found: str, suggested: str, second_offset: int | None = None) -> list[Fact]:

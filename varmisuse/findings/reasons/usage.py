@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from varmisuse.findings.code.members import Members
 from varmisuse.findings.code.names import Code
-from varmisuse.findings.code.nodes import FIELDS, Ancestry, field, frame_of, is_attribute, kinds, up_to
+from varmisuse.findings.code.nodes import FIELDS, Ancestry, field, frame_of, is_attribute, kinds, may_be_variable, up_to
 from varmisuse.findings.code.roles import Role, role_of, whole_target
 from varmisuse.findings.code.words import Words
 from varmisuse.syntax.table import Mode
@@ -21,7 +21,6 @@ _PYTHON_REFLECTION = re.compile(
 _JAVASCRIPT_REFLECTION = re.compile(rb"\beval\b")
 _ATTRIBUTE_REFLECTION = re.compile(rb"__dict__|\b(?:vars|asdict|astuple|getattr)\(|\bthis\[|\.\.\.this\b(?!\.)")
 _STRINGS = kinds("string_content string_fragment")
-_LABELS = kinds("comment property_identifier private_property_identifier statement_identifier jsx_text regex_pattern")
 _JSX_FACTORIES = ("React", "h", "jsx", "Fragment")  # a tag reads them
 _MOST_MENTIONS = 200  # of an attribute; one that is mentioned more often is taken to be read
 
@@ -122,12 +121,7 @@ class Usage:
             # `__all__`, an annotation in quotes, or a small language such as that of pandas' `query("@limit")`
             is_in_type = bool(up_to(ancestry, kinds("type")))
             return code.is_python and (home == code.root or is_in_type or code.source[offset - 1 : offset] == b"@")
-        if len(ancestry) < 2:  # text that the parser was not shown
-            return True
-        if leaf.type in _LABELS:
-            return False
-        is_keyword = ancestry[1].type == "keyword_argument" and leaf == field(ancestry[1], "name")
-        return not is_keyword and not is_attribute(ancestry)
+        return may_be_variable(ancestry)
 
     def _is_read_unseen(self, name: str, variable: Variable) -> bool:
         code = self._code

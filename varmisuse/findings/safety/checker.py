@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 
 from varmisuse.findings.code.names import Code, Occurrence
+from varmisuse.findings.code.nodes import Ancestry, may_be_variable
 from varmisuse.findings.code.roles import Role
 from varmisuse.findings.code.words import Words
 from varmisuse.findings.safety.closures import Closures
@@ -50,10 +51,30 @@ class Checker(ABC):
         if role is Role.READ:
             return self.against_reading(place, new)
         if role is Role.UPDATE:
-            return self.against_storing(place, new) or self.against_reading(place, new)
+            objection = self.against_storing(place, new) or self.against_reading(place, new)
+            # JavaScript's `a ??= b` and `a++` may give a variable its first value.
+            return objection if objection or self.code.is_python else self.against_removing(place, old)
         if role is Role.DELETE:
             return f"`{new}` would be deleted"
         return self.against_storing(place, new) or self.against_removing(place, old)
+
+    def needs(self, name: str, variable: Variable | None) -> list[Ancestry] | None:
+        """Return the places that need a variable to have a value, or None if they are too many to check."""
+        code = self.code
+        mentions = self.words.find(name, code.home(variable) if variable else code.root)
+        if len(mentions) > MOST_READS:
+            return None
+        places = []
+        for offset in mentions:
+            ancestry, occurrence = code.ancestry(offset), code.occurrence(offset, name)
+            if occurrence is None:  # the outline leaves out annotations and tags
+                is_needed = may_be_variable(ancestry)
+            else:
+                is_same = code.resolve(occurrence.scope, name) is variable
+                is_needed = is_same and code.role(occurrence) not in (Role.STORE, Role.DECLARE)
+            if is_needed:
+                places.append(ancestry)
+        return places
 
     def flow(self, name: str, variable: Variable | None, without: int | None = None) -> Flow:
         """Return a variable's flow. It relies neither on the occurrence at `without`, nor on any that may be edited."""

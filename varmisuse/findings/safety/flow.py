@@ -42,7 +42,7 @@ class Flow:
         for child, parent in pairwise(ancestry):
             if child == within or child.type in HOISTED:
                 break
-            if parent.type in BLOCKS:
+            if parent.type in BLOCKS and child.type != "case_clause":
                 earlier = list(self._children_that_mention(parent, earliest, child.start_byte))
             else:
                 earlier = order.completed_before(parent, child)

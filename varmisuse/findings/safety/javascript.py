@@ -1,5 +1,7 @@
 """The edits that could make working JavaScript or TypeScript throw, or stop it compiling."""
 
+from functools import cached_property
+
 from varmisuse.findings.code.names import Occurrence
 from varmisuse.findings.code.nodes import HOISTED, LOOPS, Ancestry, field, frame_of, holds, operator_of, past_wrappers
 from varmisuse.findings.code.roles import Role, needs_an_object, whole_target
@@ -9,6 +11,12 @@ from varmisuse.findings.safety.declarations import ASSIGNABLE, Kind, is_initiali
 from varmisuse.findings.safety.flow import Flow
 from varmisuse.syntax.table import Mode
 from varmisuse.syntax.tree.scopes import Variable
+
+# Every engine has these.
+_STANDARD_GLOBALS = frozenset(
+    """Array BigInt Boolean Date Error Infinity JSON Map Math NaN Number Object Promise RangeError Reflect RegExp Set
+    String Symbol TypeError WeakMap WeakSet console globalThis""".split()
+)
 
 
 class JavaScriptChecker(Checker):
@@ -24,11 +32,11 @@ class JavaScriptChecker(Checker):
     def against_reading(self, place: Occurrence, name: str) -> str | None:
         """The name must be past its declaration, and have been given a value."""
         variable = self.code.resolve(place.scope, name)
+        ancestry = self.code.ancestry(place.offset)
         if variable is None:
-            return None if self._is_global(name) else f"`{name}` is not declared here"
+            return None if self._is_global(name, ancestry) else f"`{name}` is not declared here"
         if self._kind(variable) is Kind.TYPE:
             return f"`{name}` is {Kind.TYPE.value}"
-        ancestry = self.code.ancestry(place.offset)
         if not self._is_declared(variable, ancestry):
             return f"`{name}` would be read before its declaration"
         if not self._has_value(self.flow(name, variable), name, variable, ancestry):
@@ -52,25 +60,19 @@ class JavaScriptChecker(Checker):
         """The name must stay declared, and its later reads must find a value all the same."""
         code = self.code
         variable = code.resolve(place.scope, name)
-        uses = code.uses(name, variable)
-        if place.mode is not Mode.ASSIGN and not self._stays_declared(place, name, variable):
+        if place.mode not in (Mode.ASSIGN, Mode.READ) and not self._stays_declared(place, name, variable):
             return f"`{name}` would be left undeclared"
         flow = self.flow(name, variable, without=place.offset)
         ancestry = code.ancestry(place.offset)
         if flow.is_bound(ancestry, code.root):
             return None
         refusal = f"`{name}` may be left without a value"
-        if len(uses) > MOST_READS:
+        needs = self.needs(name, variable)
+        if needs is None:
             return refusal
-        for use in uses:
-            if code.role(use) not in (Role.READ, Role.UPDATE):
-                continue
-            read = code.ancestry(use.offset)
-            if variable is None and not flow.is_bound(read, code.root):
-                return refusal
-            if variable and not self._has_value(flow, name, variable, read, without=place.offset):
-                return refusal
-        return None
+        if variable is None:
+            return None if all(flow.is_bound(need, code.root) for need in needs) else refusal
+        return None if all(self._has_value(flow, name, variable, need, place.offset) for need in needs) else refusal
 
     def _against_declaring(self, place: Occurrence, name: str, variable: Variable | None) -> str | None:
         """Only `var` may declare a name again, and no declaration may hide a name that is in use."""
@@ -99,13 +101,22 @@ class JavaScriptChecker(Checker):
     def _kind(self, variable: Variable) -> Kind:
         return kind_of(self.code.ancestry(self.code.declaration(variable)))
 
-    def _is_global(self, name: str) -> bool:
-        """Return whether the file counts on the environment for a name: it reads it, and neither tests nor sets it."""
-        uses = self.code.uses(name, None)[:MOST_READS]
-        if not uses or not self.code.is_complete or self.code.variables(name):
-            return False
-        users = (past_wrappers(self.code.ancestry(use.offset))[1] for use in uses)
-        return all(use.mode is Mode.READ for use in uses) and all(operator_of(user) != "typeof" for user in users)
+    def _is_global(self, name: str, ancestry: Ancestry) -> bool:
+        """Return whether the environment supplies a name: a standard one, or one that has been read on the way here."""
+        if name in _STANDARD_GLOBALS:
+            return True
+        if name not in self._global_flows:
+            offsets = [use.offset for use in self.code.uses(name, None)]
+            self._global_flows[name] = Flow(self.code, offsets, self._throws_if_undeclared)
+        return self._global_flows[name].is_bound(ancestry, self.code.root)
+
+    def _throws_if_undeclared(self, offset: int) -> bool:
+        user = past_wrappers(self.code.ancestry(offset))[1]
+        return offset not in self.planned and operator_of(user) not in ("typeof", "delete")
+
+    @cached_property
+    def _global_flows(self) -> dict[str, Flow]:
+        return {}
 
     def _is_declared(self, variable: Variable, ancestry: Ancestry) -> bool:
         declaration = self.code.ancestry(self.code.declaration(variable))
@@ -143,7 +154,7 @@ class JavaScriptChecker(Checker):
         loops = [node for node in ancestry[: ancestry.index(home)] if node.type in LOOPS]
         for use in self.code.uses(name, variable)[:MOST_READS]:
             is_kept = use.offset != without and use.offset not in self.planned
-            if not is_kept or use.mode is Mode.READ or self.code.role(use) is not Role.STORE:
+            if not is_kept or self.code.role(use) not in (Role.STORE, Role.UPDATE):
                 continue
             store = self.code.ancestry(use.offset)
             if frame_of(store)[0] not in (home, frame_of(ancestry)[0]) and closure:

@@ -1,5 +1,7 @@
 """The edits that could make working Python raise `NameError`, `UnboundLocalError` or `SyntaxError`."""
 
+from functools import cached_property
+
 from tree_sitter import Node
 
 from varmisuse.findings.code.names import BUILTINS, Occurrence
@@ -11,6 +13,7 @@ from varmisuse.findings.code.nodes import (
     frame_of,
     holds,
     kinds,
+    past_wrappers,
     up_to,
 )
 from varmisuse.findings.code.roles import Role, handler_of, whole_target
@@ -18,7 +21,7 @@ from varmisuse.findings.safety.checker import MOST_READS, Checker
 from varmisuse.findings.safety.closures import closure_under
 from varmisuse.findings.safety.flow import Flow
 from varmisuse.syntax.table import Mode, Opens
-from varmisuse.syntax.tree.scopes import Variable
+from varmisuse.syntax.tree.scopes import Scope, Variable
 
 _ASSIGNERS = kinds("assignment augmented_assignment named_expression for_statement for_in_clause as_pattern_target")
 
@@ -50,13 +53,13 @@ class PythonChecker(Checker):
         ancestry = self.code.ancestry(place.offset)
         variable = self.code.resolve(place.scope, name)
         flow = self.flow(name, variable)
+        if self._outer_statement(place.scope, name) > place.offset:
+            return f"`{name}` would be read before its `global` or `nonlocal` statement"
         if variable is None:
             is_known = name in BUILTINS or flow.is_bound(ancestry, frame_of(ancestry)[0]) or self._is_starred(name)
             return None if is_known else f"`{name}` is not defined here"
         if not _is_same_mangling(name, ancestry, self.code.ancestry(self.code.declaration(variable))):
             return f"`{name}` is private to another class"
-        if self._is_declared_outer_later(place, name, variable):
-            return f"`{name}` would be used before its `global` or `nonlocal` statement"
         if self._is_bound(flow, variable, ancestry) or (variable.scope.parent is None and name in BUILTINS):
             return None
         if any(kill <= place.offset for kill in flow.kills[:1]):
@@ -71,6 +74,13 @@ class PythonChecker(Checker):
             return "the name is a parameter, a definition, an import or a pattern"
         scope = place.scope.function if place.mode is Mode.HOISTED else place.scope
         variable = code.resolve(scope, name)
+        outer_statement = self._outer_statement(scope, name)
+        if outer_statement > place.offset:
+            return f"`{name}` would be assigned before its `global` or `nonlocal` statement"
+        if outer_statement >= 0 and field(past_wrappers(ancestry)[1], "type"):
+            return f"`{name}` is `global` or `nonlocal`, and cannot be annotated"
+        if handler_of(ancestry) and code.uses(name, variable):
+            return f"`{name}` would be deleted at the end of the `except`"
         if variable is None:
             is_harmless = code.is_complete and name not in BUILTINS and not self._is_starred(name)
             return None if is_harmless else f"assigning to `{name}` here may hide another `{name}`"
@@ -78,14 +88,8 @@ class PythonChecker(Checker):
             return f"`{name}` is a variable of the comprehension"
         if variable.scope is not scope and variable.name not in scope.redirected:
             return f"assigning to `{name}` here would make it a new local variable"
-        if variable.name in scope.redirected and field(ancestry[1], "type"):
-            return f"`{name}` is `global` or `nonlocal`, and cannot be annotated"
-        if self._is_declared_outer_later(place, name, variable):
-            return f"`{name}` would be assigned before its `global` or `nonlocal` statement"
         if variable.mode is Mode.DEFINITION:
             return f"`{name}` is an import, a function or a class"
-        if handler_of(ancestry):
-            return f"`{name}` would be deleted at the end of the `except`"
         return None
 
     def against_removing(self, place: Occurrence, name: str) -> str | None:
@@ -97,20 +101,15 @@ class PythonChecker(Checker):
         if variable and self._is_bound(flow, variable, ancestry):
             return None
         refusal = f"`{name}` may be left without a value"
-        uses = code.uses(name, variable)
-        if variable is None or len(uses) > MOST_READS:
+        needs = self.needs(name, variable)
+        if variable is None or needs is None:
             return refusal
         is_public = variable.scope.opens in (Opens.MODULE, Opens.CLASS)
         if is_public and not flow.settles(self._body(variable)):
             return refusal
-        others = [use for use in uses if use.offset != place.offset]
-        if any(use.mode is Mode.NONLOCAL for use in others):
+        if any(use.mode is Mode.NONLOCAL for use in code.uses(name, variable)):
             return refusal
-        for use in others:
-            needs_value = code.role(use) in (Role.READ, Role.UPDATE, Role.DELETE)
-            if needs_value and not self._is_bound(flow, variable, code.ancestry(use.offset)):
-                return refusal
-        return None
+        return None if all(self._is_bound(flow, variable, need) for need in needs) else refusal
 
     def _is_bound(self, flow: Flow, variable: Variable, ancestry: Ancestry) -> bool:
         home = self.code.home(variable)
@@ -150,11 +149,19 @@ class PythonChecker(Checker):
         owner = up_to(declaration[2:], CLASSES) if variable.scope.is_class else []
         return (field(owner[0], "body") if owner else None) or self.code.root
 
-    def _is_declared_outer_later(self, place: Occurrence, name: str, variable: Variable) -> bool:
-        if variable.name not in place.scope.redirected:
-            return False
-        statements = (use for use in self.code.uses(name, variable) if use.mode in (Mode.GLOBAL, Mode.NONLOCAL))
-        return any(use.scope is place.scope and use.offset > place.offset for use in statements)
+    def _outer_statement(self, scope: Scope, name: str) -> int:
+        """Return the offset at which a scope last calls a name `global` or `nonlocal`, or -1."""
+        if self.code.parsed.outline.strings.get(name) not in scope.redirected:
+            return -1
+        if (scope, name) not in self._outer_statements:
+            uses = self.code.uses(name, self.code.resolve(scope, name))
+            offsets = [use.offset for use in uses if use.scope is scope and use.mode in (Mode.GLOBAL, Mode.NONLOCAL)]
+            self._outer_statements[scope, name] = max(offsets, default=-1)
+        return self._outer_statements[scope, name]
+
+    @cached_property
+    def _outer_statements(self) -> dict[tuple[Scope, str], int]:
+        return {}
 
     def _is_starred(self, name: str) -> bool:
         """Return whether the file takes a name from an `import *`, as far as can be told."""
