@@ -1,10 +1,22 @@
 """The code in a file, and the way back from a position in it to the file as stored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from varmisuse.syntax.parse import Parsed, parse
+from varmisuse.syntax.parse import ANONYMOUS, MODULE_LEVEL, Parsed, parse
 from varmisuse.syntax.place import Place
 from varmisuse.syntax.table import Language
+
+_MOST_LISTED = 20  # places or functions in one problem
+
+
+class StoredPlace(NamedTuple):
+    """A position in the file as it is stored, which for a notebook is its JSON. All count from 1."""
+
+    line: int
+    column: int  # in characters
+    utf16_column: int
 
 
 @dataclass
@@ -19,13 +31,6 @@ class Document:
         """Return the units of the code. Without `ask_judge`, no process is started."""
         return parse(self.text, self.language, ask_judge=ask_judge)
 
-    def problem(self, parsed: Parsed) -> str:
-        """Return a sentence about the code that could not be parsed, or "" if there is none."""
-        if parsed.error is None:
-            return ""
-        line, column = parsed.position(parsed.error)
-        return f"cannot parse line {line}, column {column}; the sound functions were checked"
-
     def sound_text(self) -> str:
         """Return `text` without a notebook's broken cells, to confirm a repair. Every line keeps its number."""
         return self.text
@@ -34,6 +39,53 @@ class Document:
         """Return a position in `text` as users know it."""
         return Place(line, column)
 
+    def stored_place(self, line: int, column: int, line_text: str) -> StoredPlace:
+        """Return where a position in `text` is stored. `line_text` is that line of `text`."""
+        before = line_text[: column - 1]
+        utf16_length = len(before.encode("utf-16-le", errors="surrogatepass")) // 2
+        return StoredPlace(line, column, utf16_length + 1)
+
     def stored(self, line: int, column: int, line_text: str) -> tuple[int, str]:
-        """Return the file's line that holds a position in `text`, and what precedes the position on that line."""
-        return line, line_text[: column - 1]
+        """Return the stored line, and text as wide as what precedes the position on it."""
+        place = self.stored_place(line, column, line_text)
+        wide = place.utf16_column - place.column
+        return place.line, "\U00010000" * wide + " " * (place.column - 1 - wide)
+
+    def problem(self, parsed: Parsed) -> str:
+        """Return a sentence about the code that could not be parsed, or "" if there is none."""
+        if parsed.error is None:
+            return ""
+        places = [self._describe(*parsed.position(offset)) for offset in self._errors(parsed)]
+        sentence = f"cannot parse {_listed(places)}; the sound functions were checked"
+        if parsed.left_out:
+            sentence += f", but not {_listed(_left_out(parsed.left_out))}"
+        return sentence
+
+    def _errors(self, parsed: Parsed) -> list[int]:
+        """Return the offset of each error to name."""
+        return [] if parsed.error is None else [parsed.error]
+
+    def _describe(self, line: int, column: int) -> str:
+        return f"line {line}, column {column}"
+
+
+def _left_out(titles: Sequence[str]) -> list[str]:
+    """Return the functions in words, the named ones first."""
+    words = [f"`{title}`" for title in titles if title not in (ANONYMOUS, MODULE_LEVEL)]
+    anonymous = titles.count(ANONYMOUS)
+    if anonymous:
+        words.append(ANONYMOUS if anonymous == 1 else f"{anonymous} anonymous functions")
+    if MODULE_LEVEL in titles:
+        words.append(MODULE_LEVEL)
+    return words
+
+
+def _listed(items: Sequence[str]) -> str:
+    """Return "a, b and c"."""
+    if len(items) > _MOST_LISTED:
+        items = [*items[:_MOST_LISTED], f"{len(items) - _MOST_LISTED:,} more"]
+    *others, last = items
+    if not others:
+        return last
+    separator = "; " if "," in others[0] else ", "
+    return f"{separator.join(others)} and {last}"
