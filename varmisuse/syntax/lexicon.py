@@ -19,6 +19,8 @@ CLOSERS = frozenset((")", "]", "}"))
 # The types that an expression can end with.
 OPERANDS = CLOSERS | {NAME, "string", "number", "regex", "/>", "++", "--", "this", "true", "false", "null"}
 
+Scanned = tuple[str, str, int]  # a token's type, text and offset; plain, because there is one for each token
+
 
 class Token(NamedTuple):
     """One kind of token. Its pattern has no groups, and must also match a token that the text ends in."""
@@ -55,7 +57,7 @@ BRACKETS = (Token(r"[(\[{]", push=CODE), Token(r"[)\]}]", pops=True))
 _SKIPPED = Token(r"(?s:.)|\Z", None)
 
 
-def scan(text: str, lexicon: Lexicon, start: int = 0) -> Iterator[tuple[str, str, int]]:
+def scan(text: str, lexicon: Lexicon, start: int = 0) -> Iterator[Scanned]:
     """Yield the type, the text and the offset of each token from `start` on. The text need not be valid code."""
     keywords = lexicon.keywords
     modes = [CODE]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from varmisuse.syntax.lexicon import CLOSERS, LINE, NAME, OPENERS, scan
+from varmisuse.syntax.lexicon import CLOSERS, LINE, NAME, OPENERS, Scanned, scan
 from varmisuse.syntax.lexicon import DOTS as DOTS
 from varmisuse.syntax.table import Language
 from varmisuse.syntax.tree.units import NODE, Unit, Use, without_variables
@@ -62,7 +62,7 @@ def tokenize(text: str, language: Language) -> Tokens:
     return arrange(scan(text, language.lexicon))
 
 
-def arrange(scanned: Iterable[tuple[str, str, int]]) -> Tokens:
+def arrange(scanned: Iterable[Scanned]) -> Tokens:
     """Work out the nesting of what `scan` yields."""
     strings = Strings()
     rows = [(strings["start"], 0, 0, 0, 0, 0, 0)]  # in the order of the fields of `Tokens`

@@ -147,6 +147,11 @@ def _resolve(outline: Outline) -> dict[int, _Meaning]:
             use = Use.WRITE
         variable.occurrences += 1
         meanings[node] = (variable, use, scope)
+
+    # A variable that only a template reads must not look unread.
+    module_variables = outline.functions[MODULE].names
+    for name in outline.used_outside & module_variables.keys():
+        module_variables[name].occurrences += 1
     return meanings
 
 
