@@ -13,7 +13,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from varmisuse.findings.edits import Edit, apply_edits
+from varmisuse.findings.edits import Replacement, apply_replacements
 from varmisuse.training.evaluation.benchmark import buggy_files, mature_files, read_benchmark
 
 HERE = Path(__file__).parent
@@ -39,9 +39,9 @@ def lay_out(folder: Path, family: str, repos: Path) -> tuple[int, int]:
     for source, fixes in bugs:
         for fix, data in buggy_files(source, fixes):
             suffix = Path(fix.path).suffix
-            edit = Edit(fix.line, fix.column, fix.wrong, fix.right, False)
+            repair = Replacement(fix.line, fix.column, fix.wrong, fix.right)
             (folder / f"bug{count}{suffix}").write_bytes(data)
-            (folder / f"fixed{count}{suffix}").write_bytes(apply_edits(data, "utf-8", [edit]))
+            (folder / f"fixed{count}{suffix}").write_bytes(apply_replacements(data, "utf-8", [repair]))
             count += 1
     for source in mature:
         for path, data in mature_files(source, family, MATURE_LINES):

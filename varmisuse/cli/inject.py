@@ -17,9 +17,9 @@ def inject(file: Path, seed: int | None) -> None:
     from varmisuse.training.corpus.injection import inject_into_file
 
     try:
-        data, edit = inject_into_file(file.name, file.read_bytes(), seed)
+        data, bug = inject_into_file(file.name, file.read_bytes(), seed)
     except VarmisuseError as error:
         raise VarmisuseError(f"{file}: {error}") from error
     print_source(data)
     sys.stdout.flush()
-    tell(f"{file}:{edit.line}:{edit.column}: replaced `{edit.old}` with `{edit.new}`")
+    tell(f"{file}:{bug.line}:{bug.column}: replaced `{bug.old}` with `{bug.new}`")

@@ -6,13 +6,12 @@ and the levels that lie between them.
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from varmisuse.detect.detection import Detection
 from varmisuse.detect.network.model import Model, U
-from varmisuse.detect.network.scores import Floats, Scores
+from varmisuse.detect.network.scores import Floats
 from varmisuse.detect.ranker.model import Ranker
 from varmisuse.detect.suspects import Suspects, find_suspects
 from varmisuse.findings.rules import VARIABLE_MISUSE
@@ -88,22 +87,3 @@ def logit_of(confidence: float, offset: float) -> float:
     """Undo `confidence_of`."""
     odds = max(confidence, 1e-300) / max(1 - confidence, 1e-300)
     return offset + math.log(odds)
-
-
-class Alarm(NamedTuple):
-    """Kept until the scan calls `detect`."""
-
-    unit: int
-    node: int
-    variable: int
-    logit: float
-
-
-def alarms(scores: Scores, strings: list[str], ranker: Ranker | None) -> list[Alarm]:
-    """Kept until the scan calls `detect`."""
-    suspects = find_suspects(scores, strings, with_evidence=ranker is not None)
-    logits = rank(suspects, ranker)
-    return [
-        Alarm(int(suspects.unit[row]), int(suspects.node[row]), int(suspects.suggested[row]), float(logits[row]))
-        for row in merge_rivals(suspects, logits)
-    ]

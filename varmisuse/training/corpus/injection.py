@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from varmisuse.errors import VarmisuseError
-from varmisuse.findings.edits import Edit, apply_edits
+from varmisuse.findings.edits import Replacement, apply_replacements, new_text
 from varmisuse.syntax.languages import language_of
 from varmisuse.syntax.parse import parse
 from varmisuse.syntax.source import decode, is_source
@@ -46,8 +46,8 @@ def inject(unit: Unit, random: np.random.Generator) -> tuple[Unit, Bug] | None:
     return None
 
 
-def inject_into_file(name: str, data: bytes, seed: int | None) -> tuple[bytes, Edit]:
-    """Return a file's content with a bug in one random function, and the edit that made it."""
+def inject_into_file(name: str, data: bytes, seed: int | None) -> tuple[bytes, Replacement]:
+    """Return a file's content with a bug in one random function, and the place and the two names."""
     language = language_of(name, data)
     if not language or not is_source(data):
         raise VarmisuseError("it is not Python, JavaScript or TypeScript source")
@@ -63,8 +63,9 @@ def inject_into_file(name: str, data: bytes, seed: int | None) -> tuple[bytes, E
         line, column = parsed.position(offset)
         right = parsed.strings[unit.variables["name"][bug.right]]
         wrong = parsed.strings[unit.variables["name"][bug.wrong]]
-        edit = Edit(line, column, right, wrong, offset in parsed.shorthands)
-        return apply_edits(data, language.encoding(data), [edit]), edit
+        text = new_text(right, wrong, is_shorthand=offset in parsed.shorthands)
+        changed = apply_replacements(data, language.encoding(data), [Replacement(line, column, right, text)])
+        return changed, Replacement(line, column, right, wrong)
     raise VarmisuseError("it has no function with two variables to confuse")
 
 

@@ -12,6 +12,7 @@ from torch.nn.functional import softplus
 from varmisuse.detect.network.scores import Floats
 from varmisuse.detect.ranker.model import Ranker, standardized
 from varmisuse.detect.ranker.names import borrowed_names, input_names
+from varmisuse.runtime.lanes import Index
 from varmisuse.training.ranker.samples import Sample
 
 FOLDS = 5
@@ -39,7 +40,7 @@ def train_ranker(samples: Sequence[Sample], hidden_size: int) -> TrainedRanker:
     evidence = np.vstack([sample.suspects.evidence for sample in samples if len(sample.suspects)])  # [suspect, input]
     is_fix = np.concatenate([sample.is_fix for sample in samples])
     sizes = [len(sample.suspects) for sample in samples]
-    fold = np.repeat([fold_of(sample.source) for sample in samples], sizes)
+    fold = _folds(samples)
 
     scaling = {"mean": evidence.mean(0), "scale": evidence.std(0) + 0.05}
     inputs = torch.tensor(standardized(evidence, **scaling))
@@ -56,9 +57,15 @@ def train_ranker(samples: Sequence[Sample], hidden_size: int) -> TrainedRanker:
     return TrainedRanker(scaling | _as_one_layer(members), np.split(logits, np.cumsum(sizes)[:-1]))
 
 
-def fold_of(source: str) -> int:
-    """Return a source's fold. The name is reversed, since its plain checksum decides what is held out."""
-    return crc32(source.encode()[::-1]) % FOLDS
+def _folds(samples: Sequence[Sample]) -> Index:
+    """Return [suspect]: its fold. A source stays in one, unless that would leave a member nothing to learn from."""
+    # The name is reversed, since its plain checksum decides what is held out.
+    fold_of_sample = [crc32(sample.source.encode(errors="replace")[::-1]) % FOLDS for sample in samples]
+    fold = np.repeat(fold_of_sample, [len(sample.suspects) for sample in samples])
+    is_fix = np.concatenate([sample.is_fix for sample in samples])
+    if len(set(fold[is_fix])) > 1 and len(set(fold[~is_fix])) > 1:
+        return fold
+    return np.concatenate([sample.suspects.unit for sample in samples]) % FOLDS
 
 
 def _penalties(hidden_size: int) -> Tensor:
