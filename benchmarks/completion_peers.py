@@ -18,6 +18,7 @@ from varmisuse.training.evaluation.completion import Position, at_cursors, sampl
 
 RECENT = 200  # names
 FILES = 1000
+FIGURES = ("top_1", "top_5", "top_1_with_a_letter", "top_5_with_a_letter")
 
 
 def frequent(position: Position, typed: str) -> list[str]:
@@ -53,6 +54,22 @@ def shares_right(peer: Callable[[Position, str], list[str]], positions: list[Pos
     return shares
 
 
+def score(peer: Callable[[Position, str], list[str]], positions: list[Position]) -> list[float]:
+    """Return a peer's shares of right guesses, in the order of FIGURES."""
+    shares = []
+    for letters in (0, 1):
+        offers = [(position.name, peer(position, position.name[:letters])) for position in positions]
+        for top in (1, 5):
+            hits = sum(name in offered[:top] for name, offered in offers)
+            shares.append(hits / len(positions))
+    return shares
+
+
+def show(name: str, shares: list[float]) -> None:
+    """Print one row of the table."""
+    print(f"| {name} |", " | ".join(f"{100 * share:.1f}" for share in shares), "|", flush=True)
+
+
 def main() -> None:
     """Print a Markdown table."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -64,14 +81,13 @@ def main() -> None:
     sources = [pinned_source(row, options.repos) for row in rows if row.language == options.language]
     positions = list(sample_positions(sample_files(sources, options.language, False, FILES), options.positions, 0))
 
-    def show(name: str, shares: list[float]) -> None:
-        print(f"| {name} |", " | ".join(f"{100 * share:.1f}" for share in shares), "|", flush=True)
-
     print("| | Top 1 | Top 5 | Top 1, one letter | Top 5, one letter |\n|---|---:|---:|---:|---:|")
-    show("varmisuse", list(at_cursors(iter(positions), None).values())[1:])
-    show("Frequent recent names", shares_right(frequent, positions))
+    figures = at_cursors(iter(positions), None)
+    show("varmisuse", [figures[name] for name in FIGURES])
+    show("varmisuse, with the lines below", [figures[f"editing_{name}"] for name in FIGURES])
+    show("Frequent recent names", score(frequent, positions))
     if options.language == "python":
-        show("jedi", shares_right(by_jedi, positions))
+        show("jedi", score(by_jedi, positions))
 
 
 if __name__ == "__main__":

@@ -8,8 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from varmisuse import VarmisuseError, complete_file, complete_text
+from varmisuse.complete.cursor import cursor_after
 from varmisuse.complete.network.model import CONTEXT
+from varmisuse.complete.suggest import suggest
 from varmisuse.runtime.folder import bundled
+from varmisuse.syntax.embedded.notebook import notebook_of_cells
+from varmisuse.syntax.languages import language_of
+from varmisuse.syntax.place import Place
 
 LOOP = "def total(invoices):\n    amount = 0\n    for invoice in "
 
@@ -68,7 +73,107 @@ def test_nothing_inside_comments_and_literals(filename, text):
 def test_typed_letters_narrow_the_list_even_when_they_spell_a_keyword():
     names = offered("def f(index, other):\n    return other[in‸zzz", top=50)
     assert names[0] == "index"
-    assert all(name.startswith("in") and name not in ("in", "inzzz") for name in names)
+    assert all(name.lower().startswith("in") and name not in ("in", "inzzz") for name in names)
+
+
+def test_case_is_ignored_when_that_finds_more():
+    assert offered("function f(userId) {\n  return userid", "a.js")[0] == "userId"
+    assert offered("MAX_WUGS = 3\ndef f():\n    return max_w")[0] == "MAX_WUGS"
+    both = "class Wug: pass\ndef f(wug):\n    return "
+    assert offered(both + "wu")[:2] == ["wug", "Wug"]
+    assert offered(both + "Wu")[0] == "Wug"
+
+
+@pytest.mark.parametrize(
+    ("filename", "text"),
+    [
+        ("a.py", "def f(a):\n    return wu‸\n\ndef wug_count(b):\n    pass\n"),
+        ("a.py", "def f(a):\n    return g(a, [wu‸\n\nasync def wug_count(b):\n    pass\n"),
+        ("a.py", "def f(a):\n    return wu‸\n\nclass wug_count:\n    pass\n"),
+        ("a.py", "class A:\n    def f(self):\n        self.wu‸\n\n    def wug_count(self):\n        pass\n"),
+        ("a.js", "function f(a) {\n  return g(wu‸\n}\nexport function* wug_count(b) {}\n"),
+        ("a.js", "function f(a) {\n  return new wu‸\nclass wug_count {}\n"),
+        ("a.tsx", "const f = (a) => <p>{wu‸}</p>;\nconst wug_count = (b: number) => b;\n"),
+        ("a.ts", "class A {\n  f() {\n    this.wu‸\n  }\n  private wug_count(): void {}\n}\n"),
+    ],
+)
+def test_what_is_defined_later_is_offered(filename, text):
+    assert offered(text, filename)[0] == "wug_count"
+
+
+def test_what_a_later_function_keeps_to_itself_is_not_offered():
+    later = "\n\ndef g(wug_a):\n    def wug_b(): pass\n\nclass A:\n    def wug_c(self): pass\n# def wug_d():\n"
+    assert offered("def f(a):\n    return wug_‸" + later) == []
+
+
+@pytest.mark.parametrize(
+    ("filename", "text"),
+    [
+        ("a.py", "def f(wugs):\n    return len(wugs)\n\ndef g(rows):\n    return len("),
+        ("a.js", "function f(wugs) {\n  return size(wugs);\n}\nfunction g(rows) {\n  return size("),
+    ],
+)
+def test_another_functions_parameter_is_ranked_down(filename, text):
+    names = offered(text, filename, top=10**6)
+    assert names[0] == "rows"
+    assert names.index("wugs") > 3
+
+
+@pytest.mark.parametrize(
+    ("filename", "text", "expected"),
+    [
+        (
+            "a.py",
+            "def f(a, *b: T, c=d):\n  e, (g, h) = i = j\n  for k in l:\n    with m as n: pass\n‸",
+            "a b c e g h i k n",
+        ),
+        ("a.py", "def f(a):\n  def g(b):\n    c = 1\n  def h(d):\n    return (\n‸", "b c"),
+        ("a.py", "x = [a for a in b]\ny = lambda c: c\nz = [‸ for d in b]", "a c"),
+        ("a.py", "def f(a, id, b):\n  global c\n  c = 1\ndef g():\n  print(a)\n  ‸\nb = 1", ""),
+        ("a.py", "class A:\n  size = 1\n  def f(self):\n    ‸", "size f"),
+        ("a.py", "def f(a): pass\ndef g(b, ‸", ""),
+        ("a.js", "function f({a, k: [b]}, c = d) { const e = 1, {g} = h; }\n‸", "a b c e g"),
+        (
+            "a.js",
+            "function f(a) {\nif (a) { let b; var c; }\nfor (const d of a) { d }\na.map(e => e, (g) => ‸",
+            "b d e",
+        ),
+        ("a.js", "try { f(a => a) } catch (b) {}\nfor (let c of d) for (let e of c) { ‸", "a b"),
+        ("a.ts", "class A { f(a: T): Map<K, V> { a } g(b?: T): { k: V } { ‸", "a f g"),
+        ("a.ts", "function f(a) {}\nfunction g(b, ‸", ""),
+    ],
+)
+def test_which_names_are_out_of_scope(filename, text, expected):
+    before, _, after = text.partition("‸")
+    cursor = cursor_after(before, language_of(filename), after)
+    assert cursor.surroundings.out_of_scope == set(expected.split())
+
+
+@pytest.mark.parametrize("filename", ["a.vue", "a.svelte"])
+def test_only_the_scripts_of_a_component_are_completed(filename):
+    text = "<p>it's {}</p>\n<script lang='ts'>function f(wugs: Wug[]) {{\n  return wu{}\n</script>"
+    assert offered(text.format("", "‸"), filename)[0] == "wugs"
+    assert offered(text.format("‸", ""), filename) == []
+
+
+def test_an_editors_notebook_is_completed_with_no_process(monkeypatch):
+    monkeypatch.delattr(subprocess, "Popen")
+    cells = [("python", "wugs = 1"), ("sql", "wu"), ("python", "!ls wu\nprint(wu"), ("markdown", "wu")]
+    notebook = notebook_of_cells(cells)
+    assert suggest(notebook, Place(2, 9, cell=3), 1, None)[0].text == "wugs"
+    for place in (Place(1, 3, cell=2), Place(1, 7, cell=3), Place(1, 3, cell=4)):
+        assert suggest(notebook, place, 1, None) == []
+
+
+PIECES = st.sampled_from(
+    [*"()[]{}:,=.;*\n a", "  ", "=>", "def ", "class ", "async ", "for ", "var ", "function ", "self."]
+)
+
+
+@given(*[st.lists(PIECES, max_size=15).map("".join)] * 2, st.sampled_from(["a.py", "a.ts"]))
+def test_the_text_after_the_cursor_never_changes_what_the_network_reads(before, after, filename):
+    language = language_of(filename)
+    assert cursor_after(before, language, after).tokens == cursor_after(before, language).tokens
 
 
 def test_a_rare_name_is_offered_from_however_far_back():

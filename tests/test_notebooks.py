@@ -215,8 +215,10 @@ def test_an_editors_cells():
     document = notebook_of_cells(
         [("markdown", "# It's"), ("python", "%pwd\r\n'😀'; a = 1"), ("sql", SQL), ("python", "")]
     )
-    assert document.parse(ask_judge=False).error is None
-    line, column = document.position_of(Place(2, 6, cell=2))
+    parsed = document.parse(ask_judge=False)
+    assert parsed.error is None
+    before = document.text[: document.offset_of(Place(2, 6, cell=2))]
+    line, column = parsed.position(len(before.encode()))
     line_text = document.text.split("\n")[line - 1]
     assert line_text[column - 1] == "a"
     assert document.place(line, column) == (2, 6, 2)

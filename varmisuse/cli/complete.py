@@ -28,10 +28,12 @@ def complete(position: str, top: int, model: Path | None, stdin_filename: str | 
     if name == "-" and not stdin_filename:
         raise click.UsageError("standard input needs --stdin-filename, which tells its language")
     from varmisuse.complete.api import complete_data, complete_file
-    from varmisuse.syntax.source import LARGEST_SOURCE
+    from varmisuse.syntax.embedded.kinds import LARGEST_SOURCE
+    from varmisuse.syntax.place import Place
 
     if stdin_filename:
-        suggestions = complete_data(sys.stdin.buffer.read(LARGEST_SOURCE + 1), line, column, stdin_filename, top, model)
+        data = sys.stdin.buffer.read(LARGEST_SOURCE + 1)
+        suggestions = complete_data(data, Place(line, column), stdin_filename, top, model)
     else:
         suggestions = complete_file(name, line, column, top=top, model=model)
     if output_format == "json":

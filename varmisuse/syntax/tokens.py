@@ -10,7 +10,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from varmisuse.syntax.lexicon import CLOSERS, LINE, NAME, OPENERS, Scanned, scan
-from varmisuse.syntax.lexicon import DOTS as DOTS
 from varmisuse.syntax.table import Language
 from varmisuse.syntax.tree.units import NODE, Unit, Use, without_variables
 from varmisuse.syntax.tree.walk import Strings

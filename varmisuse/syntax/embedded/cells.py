@@ -35,14 +35,15 @@ class CellCode(NamedTuple):
     text: str  # empty lines, if the cell is in another language
     margins: list[int]  # by line, how many characters were cut from its start; empty for none
     left_behind: list[str]  # the magics, or the whole of a foreign cell
-    may_be_foreign: bool
+    may_be_foreign: bool = False
+    is_foreign: bool = False
 
 
 def code_of_cell(source: str, marked_as: str, language: Language) -> CellCode:
     """Return the code of a cell that has `\\n` line ends. `marked_as` is the language in its metadata, if any."""
     verdict = _verdict_of_magic(source, language) or _verdict_of_mark(marked_as, language)
     if verdict is _Verdict.FOREIGN:
-        return CellCode("\n" * source.count("\n"), [], [source], may_be_foreign=False)
+        return CellCode("\n" * source.count("\n"), [], [source], is_foreign=True)
     may_be_foreign = verdict is _Verdict.OURS_IF_IT_PARSES and not _PLAINLY_PYTHON.search(source)
     if language is not PYTHON:
         return CellCode(_without_first_magic(source), [], [], may_be_foreign)

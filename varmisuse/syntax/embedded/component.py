@@ -10,6 +10,7 @@ from varmisuse.syntax.embedded.markup import Element, read_markup
 from varmisuse.syntax.embedded.parts import DocumentInParts, Part
 from varmisuse.syntax.embedded.templates import names_used_by_markup
 from varmisuse.syntax.javascript.table import JAVASCRIPT, TSX, TYPESCRIPT
+from varmisuse.syntax.place import Place
 from varmisuse.syntax.table import Language
 
 # By a script's `lang`, or else by the last word of its `type`.
@@ -27,6 +28,12 @@ class Component(DocumentInParts):
     """`text` is the file with all but its scripts blanked out, so lines and columns are those of the file."""
 
     file_text: str = ""
+
+    def offset_of(self, place: Place) -> int | None:
+        """Return the offset in `text` of a cursor, or None if it stands outside the scripts."""
+        offset = super().offset_of(place)
+        is_in_script = offset is not None and any(part.start <= offset <= part.end for part in self.parts)
+        return offset if is_in_script else None
 
     def stored_place(self, line: int, column: int, line_text: str) -> StoredPlace:
         """Return the same position. Its UTF-16 column depends on the markup before it."""

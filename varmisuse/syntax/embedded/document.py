@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from varmisuse.errors import VarmisuseError
 from varmisuse.syntax.parse import ANONYMOUS, MODULE_LEVEL, Parsed, parse
 from varmisuse.syntax.place import Place
 from varmisuse.syntax.table import Language
@@ -38,6 +39,19 @@ class Document:
     def place(self, line: int, column: int) -> Place:
         """Return a position in `text` as users know it."""
         return Place(line, column)
+
+    def offset_of(self, place: Place) -> int | None:
+        """Return the offset in `text` of a cursor, or None if it stands outside the code. Raises if it cannot be."""
+        lines = self.text.split("\n")
+        if not 1 <= place.line <= len(lines):
+            raise VarmisuseError(f"line {place.line} is outside the file, where lines go from 1 to {len(lines)}")
+        last = len(lines[place.line - 1]) + 1
+        if not 1 <= place.column <= last:
+            raise VarmisuseError(
+                f"column {place.column} is outside line {place.line}, where columns go from 1 to {last}"
+            )
+        line_start = sum(len(earlier) + 1 for earlier in lines[: place.line - 1])
+        return line_start + place.column - 1
 
     def stored_place(self, line: int, column: int, line_text: str) -> StoredPlace:
         """Return where a position in `text` is stored. `line_text` is that line of `text`."""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from varmisuse.errors import VarmisuseError
 from varmisuse.syntax.embedded import kernels
 from varmisuse.syntax.embedded.cells import code_of_cell, language_name_in
-from varmisuse.syntax.embedded.document import StoredPlace
+from varmisuse.syntax.embedded.document import Document, StoredPlace
 from varmisuse.syntax.embedded.json_places import JsonPlaces
 from varmisuse.syntax.embedded.kinds import LARGEST_SOURCE
 from varmisuse.syntax.embedded.parts import WORD, DocumentInParts, Part
@@ -39,6 +39,7 @@ class _Cell:
     source: _Source
     first_line: int
     margins: list[int]  # as in `CellCode`
+    is_foreign: bool
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -63,12 +64,19 @@ class Notebook(DocumentInParts):
         line_in_cell = line - cell.first_line + 1
         return Place(line_in_cell, column + cell.margin(line_in_cell), cell.source.number)
 
-    def position_of(self, place: Place) -> tuple[int, int] | None:
-        """Undo `place`. Return None if the cell holds no code or has no such line."""
-        for cell in self.cells:
-            if cell.source.number == place.cell and 1 <= place.line <= len(cell.line_starts):
-                return cell.first_line + place.line - 1, max(place.column - cell.margin(place.line), 1)
-        return None
+    def offset_of(self, place: Place) -> int | None:
+        """Return the offset in `text` of a cursor in a cell, or None if it is in prose, a magic or another language."""
+        cell = next((cell for cell in self.cells if cell.source.number == place.cell), None)
+        if cell is None:
+            return None
+        written = Document(_LINE_END.sub("\n", cell.source.text), self.language)
+        written.offset_of(place)  # raises if the cell has no such position
+        margin = cell.margin(place.line)
+        line = cell.first_line + place.line - 1
+        is_code = self.text.split("\n")[line - 1] == written.text.split("\n")[place.line - 1][margin:]
+        if cell.is_foreign or not is_code:
+            return None
+        return super().offset_of(Place(line, max(place.column - margin, 1)))
 
     def stored_place(self, line: int, column: int, line_text: str) -> StoredPlace:
         """Return the position in the JSON, or in the cell if there is no JSON."""
@@ -142,7 +150,7 @@ def _notebook(sources: Sequence[_Source], language: Language | None, raw: str) -
     for source in sources:
         code = code_of_cell(_LINE_END.sub("\n", source.text) + "\n", source.marked_as, language)
         text = separator + code.text
-        cells.append(_Cell(source, line + separator.count("\n"), code.margins))
+        cells.append(_Cell(source, line + separator.count("\n"), code.margins, code.is_foreign))
         parts.append(Part(offset + len(separator), offset + len(text), code.may_be_foreign))
         texts.append(text)
         line += text.count("\n")
