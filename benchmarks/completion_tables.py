@@ -6,16 +6,17 @@ Finished models in the work folder are kept, so the command can be interrupted a
 """
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from varmisuse.complete.network.model import Completer
 from varmisuse.training.corpus.build import build_corpus
 from varmisuse.training.corpus.sources import resolve
 from varmisuse.training.evaluation.completion import on_trees, sample_files
+from varmisuse.training.job import Plan
 from varmisuse.training.pipeline import train
-from varmisuse.training.preparation import Request
-from varmisuse.training.recipe import Recipe, read_recipe
+from varmisuse.training.recipe import read_recipe
 
 TRAIN = Path(__file__).parents[1] / "train"
 EVERY, FILES = 4, 100  # one in so many of the manifest's repositories; held-out files to measure on
@@ -38,13 +39,13 @@ def main() -> None:
     sources = resolve([str(TRAIN / f"{options.language}.jsonl")], options.repos)[::EVERY]
     build_corpus(sources, options.language, options.work / "corpus", view="tree")
     files = sample_files(sources, options.language, True, FILES)
-    base = read_recipe(TRAIN / "small" / "completion.toml", Recipe(options.language))
+    base = replace(read_recipe(TRAIN / "small" / "completion.toml"), language=options.language)
 
     def model(setting, memory):
         folder = options.work / f"{options.language}-{list(SETTINGS).index(setting)}-{memory}"
         if not folder.exists():
             network = replace(base.network, memory=memory, **SETTINGS[setting])
-            train(Request([str(options.work / "corpus")], folder, replace(base, network=network)), lambda line: None)
+            train(Plan([str(options.work / "corpus")], folder, replace(base, network=network)), lambda line: None)
         return Completer(folder)
 
     def accuracy(*models):

@@ -9,14 +9,13 @@ from helpers import PYTHON, STDLIB, write
 from varmisuse.complete.network.inputs import SPAN, completion_inputs
 from varmisuse.complete.network.model import Completer
 from varmisuse.complete.network.sequences import Sequences
-from varmisuse.runtime.architecture import Architecture
-from varmisuse.runtime.folder import Description
+from varmisuse.runtime.kinds.completion import CompletionDescription, CompletionSettings
 from varmisuse.runtime.vocabulary import UNKNOWN_VALUE, Vocabulary
 from varmisuse.syntax.python import table as python
-from varmisuse.syntax.tree.units import without_variables
+from varmisuse.syntax.tree.units import ENCODING_VERSION, without_variables
 from varmisuse.syntax.views import encode
+from varmisuse.training.completion.job import new_completion_network
 from varmisuse.training.export import network_parts, write_model
-from varmisuse.training.networks.choice import new_network
 
 SIZES = {"embedding": 8, "dynamic": 6, "main": 10, "query": 8, "match": 8, "hidden": 4}
 PAPER = {"encoder": "paper", "objective": "next-value", "input": "tree"}
@@ -34,9 +33,9 @@ LONG = (STDLIB / "fnmatch.py").read_text()
 
 def tiny(**options):
     torch.manual_seed(0)
-    architecture = Architecture(**SIZES, **options)
-    symbols = encode(PYTHON, python.PYTHON, architecture.view)[1][1:]
-    network = new_network(architecture, Vocabulary(symbols, ["first", "end"], ["first", "start", "min", "pat"]))
+    settings = CompletionSettings(**SIZES, **options)
+    symbols = encode(PYTHON, python.PYTHON, settings.input)[1][1:]
+    network = new_completion_network(settings, Vocabulary(symbols, ["first", "end"], ["first", "start", "min", "pat"]))
     for parameter in network.parameters():
         parameter.data = (parameter + 0.1 * torch.randn_like(parameter)).half().float()
     return network
@@ -44,7 +43,7 @@ def tiny(**options):
 
 def inputs_of(network, units, strings, slots="names"):
     batch = Sequences(units, network.vocabulary.lookup(strings), None, slots)
-    return completion_inputs(batch, network.architecture, network.vocabulary)
+    return completion_inputs(batch, network.settings, network.vocabulary)
 
 
 def outputs(network, *arguments):
@@ -53,13 +52,14 @@ def outputs(network, *arguments):
 
 
 def encoded(network, text):
-    return encode(text, python.PYTHON, network.architecture.view)
+    return encode(text, python.PYTHON, network.settings.input)
 
 
 @every_setting
 def test_onnxruntime_gives_torchs_probabilities_on_shapes_it_was_not_traced_with(options, project):
     network = tiny(**options)
-    write_model(project, Description("python", network.architecture, {}), network_parts(network))
+    description = CompletionDescription(language="python", encoding=ENCODING_VERSION, settings=network.settings)
+    write_model(project, description, network_parts(network))
     model = Completer(project)
     for text, slots in (("a", "last"), (LONG, "names"), (LONG, "last")):
         arguments = (*encoded(network, text), slots)

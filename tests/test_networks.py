@@ -11,14 +11,15 @@ from varmisuse.detect.network.batch import Batch
 from varmisuse.detect.network.inputs import network_inputs
 from varmisuse.detect.network.model import Model
 from varmisuse.findings.edits import Edit, apply_edits
-from varmisuse.runtime.architecture import Architecture
-from varmisuse.runtime.folder import LEVELS, Description, bundled
+from varmisuse.runtime.folder import bundled
+from varmisuse.runtime.kinds.detector import DetectorSettings
 from varmisuse.runtime.lanes import pack
 from varmisuse.runtime.vocabulary import Vocabulary, split_name
-from varmisuse.syntax.languages import language_by_name
+from varmisuse.syntax.languages import language_of
 from varmisuse.syntax.parse import parse
-from varmisuse.training.export import load_network, network_parts, write_model
-from varmisuse.training.networks.detector import Detector
+from varmisuse.training.detector.job import load_detector, uncalibrated
+from varmisuse.training.detector.network import Detector
+from varmisuse.training.export import network_parts, write_model
 from varmisuse.training.networks.layers import LaneLSTM
 
 SIZES = {"embedding": 8, "dynamic": 6, "main": 10, "query": 8, "match": 8, "hidden": 4}
@@ -35,13 +36,13 @@ SETTINGS = {
 
 
 def parsed_python(text):
-    return parse(text, language_by_name("a.py"))
+    return parse(text, language_of("a.py"))
 
 
 def tiny(**options):
     torch.manual_seed(0)
     vocabulary = Vocabulary(parsed_python(PYTHON).strings[1:], ["first", "end"], ["first", "start", "min"])
-    network = Detector(Architecture(**SIZES, **options), vocabulary)
+    network = Detector(DetectorSettings(**SIZES, **options), vocabulary)
     for parameter in network.parameters():
         parameter.data = (parameter + 0.1 * torch.randn_like(parameter)).half().float()
     return network
@@ -49,7 +50,7 @@ def tiny(**options):
 
 def tensors(network, parsed):
     batch = Batch(parsed.units, network.vocabulary.lookup(parsed.strings))
-    return {name: torch.tensor(array) for name, array in network_inputs(batch, network.architecture).items()}
+    return {name: torch.tensor(array) for name, array in network_inputs(batch, network.settings).items()}
 
 
 def test_name_pieces():
@@ -73,22 +74,20 @@ def test_packed_sequences_read_as_if_alone(lengths, backward):
 @pytest.mark.parametrize("options", SETTINGS.values(), ids=SETTINGS)
 def test_onnxruntime_gives_torchs_scores_on_shapes_it_was_not_traced_with(options, project):
     network = tiny(**options)
-    write_model(
-        project, Description("python", network.architecture, dict.fromkeys(LEVELS, 0.5)), network_parts(network)
-    )
-    model, reloaded = Model(project), load_network(project)
+    write_model(project, uncalibrated("python", network.settings), network_parts(network))
+    model, reloaded = Model(project), load_detector(project)
     for text in ("def f(a, b): return a", (STDLIB / "fnmatch.py").read_text()):
         parsed = parsed_python(text)
         expected = reloaded(tensors(network, parsed))[0].detach().numpy()
         scores = model.score(Batch(parsed.units, model.vocabulary.lookup(parsed.strings)))
-        actual = scores.logits if network.architecture.objective == "slots" else scores.bug_logits
+        actual = scores.logits if network.settings.objective == "slots" else scores.bug_logits
         np.testing.assert_allclose(actual, expected, atol=1e-4)
         np.testing.assert_allclose(network(tensors(network, parsed))[0].detach().numpy(), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("family", ["python", "javascript"])
 def test_the_bundled_graphs_match_the_modules(family):
-    model, network = Model(bundled(family)), load_network(bundled(family))
+    model, network = Model(bundled(family)), load_detector(bundled(family))
     parsed = parsed_python((STDLIB / "fnmatch.py").read_text())
     logits = model.score(Batch(parsed.units, model.vocabulary.lookup(parsed.strings))).logits
     np.testing.assert_allclose(logits, network(tensors(network, parsed))[0].detach().numpy(), atol=2e-3)
@@ -132,7 +131,7 @@ CROWDED = "def f(p):\n" + "".join(f"    v{i} = g(p, v{max(0, i - 2)}, key=[p for
     ids=["real", "crowded", "captured"],
 )
 def test_scores_at_a_read_do_not_see_its_variable(name, text):
-    language = language_by_name(name)
+    language = language_of(name)
     model, parsed, random = Model(bundled(language.family)), parse(text, language), np.random.default_rng(0)
     slots = scores_by_slot(model, parsed)
     assert len(slots) > 10

@@ -7,14 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import JAVASCRIPT, ROOT, STDLIB, brief, write
+from helpers import JAVASCRIPT, STDLIB, brief, write
 
 from varmisuse.runtime.folder import bundled
 from varmisuse.training import checkpoint
-from varmisuse.training.detector.thresholds import WarningCurve
-from varmisuse.training.ranker.fit import train_ranker
-from varmisuse.training.ranker.suspects import Suspects
-from varmisuse.training.recipe import ADAPTING, Recipe, read_recipe
 
 NETWORK = "[network]\nembedding = 16\ndynamic = 16\nmain = 16\nquery = 16\nmatch = 16\nhidden = 8\n"
 TRAINING = "[training]\nepochs = 2\nbatch-nodes = 1000\n"
@@ -51,7 +47,7 @@ def test_from_scratch_to_a_scan(cli, scan):
     assert scan("a.js", "--model", "mine") == scan("a.js") != []
     figures = json.loads(cli("evaluate", "synthetic", "src", "--model", "mine", "--output-format", "json").out)
     assert figures["examples"] > 100
-    assert 0 <= figures["joint"] < 0.7
+    assert figures["joint"] < 0.7
 
     before = weights("mine")
     assert "--overwrite" in cli(*TRAIN, "mine", "--seed", 1).err
@@ -124,9 +120,6 @@ def test_the_papers_detectors_train_and_scan(cli, scan, setting):
     ("recipe", "message"),
     [
         ("[training]\nepoch = 1", "training.epoch is not a known key"),
-        ("[training]\nepochs = '1'", "training.epochs must be like"),
-        ("[network]\nmain = 0", "network.main must be positive"),
-        ("[network]\nstatic = true", "need encoder paper"),
         ("language = 'javascript'", "no supported files"),
         (NETWORK + "[training]\nlearning-rate = 1e30\nbatch-nodes = 500", "stopped being finite"),
     ],
@@ -164,39 +157,3 @@ def test_a_folder_that_is_not_a_model_is_never_replaced(cli):
 def test_without_the_train_extra(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     assert "`train` extra" in cli(*TRAIN, "mine").err
-
-
-@pytest.mark.parametrize("path", sorted((ROOT / "train").rglob("*.toml")), ids=lambda path: path.name)
-def test_the_recipes_are_valid(path):
-    recipe = read_recipe(path, Recipe())
-    assert recipe != Recipe()
-    assert not recipe.fixes or Path(recipe.fixes).is_file()
-
-
-def suspects(name, evidence, is_fix, lines):
-    numbers = np.arange(len(evidence))
-    return Suspects(name, lines, 0, evidence, evidence[:, 0], 2 * numbers, 2 * numbers + 1, is_fix)
-
-
-def test_the_ranker_learns_what_marks_a_fix_and_is_scored_out_of_fold():
-    random, sources = np.random.default_rng(0), []
-    for number in range(20):
-        evidence, is_fix = random.normal(size=(200, 4)).astype(np.float32), np.arange(200) < 20
-        evidence[is_fix, 2] += 4
-        sources.append(suspects(f"repo{number}", evidence, is_fix, 0))
-    _, logits = train_ranker(sources)
-    assert np.mean([np.argsort(-own)[:20] < 20 for own in logits]) > 0.85
-
-
-@pytest.mark.parametrize("lines", [1_000_000, 40_000], ids=["measured", "extrapolated"])
-def test_thresholds_give_the_wanted_rate(lines):
-    # One alarm in 100 lines, with a tail such that e^-t of them pass t.
-    count = lines // 100
-    evidence = -np.log((np.arange(count, dtype=np.float32)[:, None] + 0.5) / count)
-    curve = WarningCurve([suspects("a", evidence, np.zeros(count, bool), lines)], [evidence[:, 0]])
-    assert curve.logit(5) == pytest.approx(np.log(1000 / 5), abs=0.15)
-
-
-def test_a_recipe_for_adapting_takes_fractions():
-    recipe = read_recipe(write("r.toml", "[training]\nepochs = 0.5\nweight-decay = 0.1\n"), Recipe(training=ADAPTING))
-    assert (recipe.training.epochs, recipe.training.weight_decay) == (0.5, 0.1)

@@ -166,7 +166,7 @@ def completion(
     for folder in models:
         language = _language_of(folder, language)
     loaded = [Completer.load(folder) for folder in models]
-    views = {model.description.architecture.view for model in loaded}
+    views = {model.description.settings.input for model in loaded}
     if len(models) > 1 and views != {"tree"}:
         raise VarmisuseError("only models that read trees can form an ensemble")
     resolved = resolve(sources, repos)

@@ -1,6 +1,5 @@
 """`varmisuse train`."""
 
-from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -43,18 +42,24 @@ def train(
 
     An interrupted run goes on when the same command is given again.
     """
-    if missing := [name for name in ("torch", "onnx", "tensorboard") if not find_spec(name)]:
+    missing = [name for name in ("torch", "onnx", "tensorboard") if not find_spec(name)]
+    if missing:
         raise VarmisuseError(
             f"training needs {', '.join(missing)}: install the `train` extra, `pip install '.[train]'`"
         )
-    from varmisuse.training import pipeline
-    from varmisuse.training.preparation import Request
-    from varmisuse.training.recipe import ADAPTING, Recipe, read_recipe
+    from msgspec.structs import replace
 
-    recipe = Recipe(training=ADAPTING) if start else Recipe()
-    recipe = read_recipe(recipe_file, recipe) if recipe_file else recipe
+    from varmisuse.training import pipeline
+    from varmisuse.training.job import Plan
+    from varmisuse.training.recipe import read_recipe
+
+    recipe = read_recipe(recipe_file, start)
     schedule = recipe.training
-    schedule = replace(schedule, minutes=minutes or schedule.minutes, seed=schedule.seed if seed is None else seed)
+    if minutes is not None:
+        schedule = replace(schedule, minutes=minutes)
+    if seed is not None:
+        schedule = replace(schedule, seed=seed)
     recipe = replace(recipe, language=language or recipe.language, training=schedule)
-    if results := pipeline.train(Request(sources, output, recipe, start, repos, overwrite, jobs), tell):
+    results = pipeline.train(Plan(sources, output, recipe, start, repos, overwrite, jobs), tell)
+    if results:
         print(results)

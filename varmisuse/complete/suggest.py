@@ -29,6 +29,6 @@ def completer_for(language: Language, folder: Path | None) -> Completer:
     model = Completer.load(folder)
     if model.description.language != language.family:
         raise ModelError(folder, f"it is for {model.description.language}, not {language.name}")
-    if model.description.architecture.view != "prefix":
+    if model.description.settings.input != "prefix":
         raise ModelError(folder, "it reads full trees, which unfinished code does not have")
     return model

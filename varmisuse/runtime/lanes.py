@@ -33,31 +33,55 @@ def ramp(lengths: Index) -> Index:
 
 
 def pack(lengths: Index) -> Lanes:
-    """Lay out sequences, none of them empty."""
-    order = np.argsort(-lengths, kind="stable")
-    sizes = (lengths[order] + 1).tolist()
-    total = sum(sizes)
-    # A lane fewer than would fit can save padding. A step costs about one lane's work besides its own.
-    fewer = min(total // sizes[0], MOST_LANES - 1)
-    count = min(fewer, fewer + 1, key=lambda lanes: max(sizes[0], total / lanes) * (lanes + 1))
-    ends = [(0, lane) for lane in range(min(count, len(sizes)))]
-    places = [heapreplace(ends, (ends[0][0] + size, ends[0][1])) for size in sizes]  # each joins the shortest lane
-    step, lane = np.empty((2, len(sizes)), np.int64)
-    step[order], lane[order] = zip(*places, strict=True)
-    return _laid_out(lengths, lane, step, (max(ends)[0] - 1, len(ends)))
+    """Lay out sequences, none of them empty. Longest first, each joins the lane that is shortest so far."""
+    longest_first = np.argsort(-lengths, kind="stable")
+    sizes = (lengths[longest_first] + 1).tolist()  # with the empty step that follows
+    lane_ends = [(0, lane) for lane in range(_lane_count(sizes))]  # a heap
+    starts, chosen_lanes = [], []
+    for size in sizes:
+        start, lane = lane_ends[0]
+        heapreplace(lane_ends, (start + size, lane))
+        starts.append(start)
+        chosen_lanes.append(lane)
+
+    first_step = np.empty(len(sizes), np.int64)
+    first_step[longest_first] = starts
+    lane_of = np.empty(len(sizes), np.int64)
+    lane_of[longest_first] = chosen_lanes
+    longest_lane, _ = max(lane_ends)
+    return _laid_out(lengths, lane_of, first_step, steps=longest_lane - 1, lanes=len(lane_ends))
 
 
 def one_per_lane(lengths: Index) -> Lanes:
     """Lay out sequences for an encoder that cannot be reset on the way."""
-    return _laid_out(lengths, np.arange(len(lengths)), np.zeros_like(lengths), (int(lengths.max()), len(lengths)))
+    lane_of = np.arange(len(lengths))
+    return _laid_out(lengths, lane_of, np.zeros_like(lengths), steps=int(lengths.max()), lanes=len(lengths))
 
 
-def _laid_out(lengths: Index, lane: Index, step: Index, shape: tuple[int, int]) -> Lanes:
-    steps, lanes = shape
-    within = ramp(lengths)
-    forward_step = np.repeat(step * lanes + lane, lengths) + within * lanes
-    backward_step = np.repeat((step + lengths - 1) * lanes + lane, lengths) - within * lanes
-    grids = np.full((2, steps * lanes), len(within))
-    grids[0, forward_step] = grids[1, backward_step] = np.arange(len(within))
-    forward, backward = grids.reshape(2, steps, lanes)
-    return Lanes(forward, backward, forward_step, backward_step)
+def _lane_count(sizes: list[int]) -> int:
+    """Choose how many lanes to use for sizes in falling order. A lane fewer than would fit can save padding."""
+    total, longest = sum(sizes), sizes[0]
+
+    def cost(lanes: int) -> float:
+        steps = max(longest, total / lanes)
+        return steps * (lanes + 1)  # a step costs about one lane's work besides its own
+
+    fewer = min(total // longest, MOST_LANES - 1)
+    cheaper = min(fewer, fewer + 1, key=cost)
+    return min(cheaper, len(sizes))
+
+
+def _laid_out(lengths: Index, lane_of: Index, first_step: Index, *, steps: int, lanes: int) -> Lanes:
+    """`lengths`, `lane_of` and `first_step` are per sequence."""
+    first_place = first_step * lanes + lane_of
+    last_place = first_place + (lengths - 1) * lanes
+    stride = ramp(lengths) * lanes  # [items]
+    forward_step = np.repeat(first_place, lengths) + stride
+    backward_step = np.repeat(last_place, lengths) - stride
+
+    items = np.arange(len(stride))
+    forward = np.full(steps * lanes, len(items))
+    forward[forward_step] = items
+    backward = np.full(steps * lanes, len(items))
+    backward[backward_step] = items
+    return Lanes(forward.reshape(steps, lanes), backward.reshape(steps, lanes), forward_step, backward_step)

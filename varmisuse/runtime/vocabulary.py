@@ -29,16 +29,21 @@ _PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 
 def split_name(name: str) -> list[str]:
     """Return a name's pieces: `maxRetryCount` gives max, retry, count."""
-    return [piece.lower() for piece in _PIECE.findall(name)] or ([name] if name else [])
+    pieces = [piece.lower() for piece in _PIECE.findall(name)]
+    if name and not pieces:  # such as `_` or `+`
+        return [name]
+    return pieces
 
 
 class Vocabulary:
     """Node types and roles, name pieces, and whole values, each in the order of its embedding's rows."""
 
     def __init__(self, symbols: Sequence[str], pieces: Sequence[str], values: Sequence[str] = ()) -> None:
-        self.symbols, self.pieces, self.values = symbols, pieces, values
+        self.symbols = symbols
+        self.pieces = pieces
+        self.values = values
         self._symbols = {symbol: row for row, symbol in enumerate(symbols, 1)}
-        self._pieces = dict(zip(pieces, range(FIRST_KNOWN_PIECE, FIRST_KNOWN_PIECE + len(pieces)), strict=True))
+        self._pieces = {piece: row for row, piece in enumerate(pieces, FIRST_KNOWN_PIECE)}
         self._values = {"": NO_VALUE} | {value: row for row, value in enumerate(values, FIRST_KNOWN_VALUE)}
         self._word = lru_cache(100_000)(self._pack)
 
@@ -51,12 +56,18 @@ class Vocabulary:
         return {"symbols": self.symbols, "pieces": self.pieces, "values": self.values}
 
     def _pack(self, text: str) -> bytes:
-        signature, rows = 0, []
+        """Return the bytes of one WORD."""
+        signature = 0
+        rows = []
         for piece in split_name(text):
-            # `items` overlaps `item`.
-            code = crc32((piece[:-1] if len(piece) > 2 and piece[-1] == "s" else piece).encode())
-            signature |= 1 << code % 64 | 1 << (code >> 8) % 64
+            is_plural = len(piece) > 2 and piece[-1] == "s"
+            stem = piece[:-1] if is_plural else piece  # so that `items` overlaps `item`
+            code = crc32(stem.encode())
+            signature |= 1 << (code % 64)
+            signature |= 1 << ((code >> 8) % 64)
             rows.append(self._pieces.get(piece) or 1 + code % HASHED_PIECES)
-        rows = [*rows[-1:], *rows[:-1], *[0] * PIECES][:PIECES]
+        last_first = rows[-1:] + rows[:-1]
+        padded = (last_first + [0] * PIECES)[:PIECES]
         value = self._values.get(text, UNKNOWN_VALUE)
-        return _WORD.pack(signature, crc32(text.encode()), value, *rows, self._symbols.get(text, 0))
+        symbol = self._symbols.get(text, 0)
+        return _WORD.pack(signature, crc32(text.encode()), value, *padded, symbol)

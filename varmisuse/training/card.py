@@ -1,58 +1,82 @@
-"""The card that a model folder describes itself with."""
+"""The card that a model folder describes itself with, and the table of results in it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
 
-from varmisuse.runtime.architecture import Architecture
+from varmisuse.runtime.folder import CARD
 from varmisuse.training.checkpoint import Progress
-from varmisuse.training.corpus.shards import Shard
-from varmisuse.training.detector.calibration import Calibration
-from varmisuse.training.networks.base import Network
 
-_DETECTOR_LIMITS = "A finding is a guess from one function's code."
-_COMPLETION_LIMITS = "A suggestion is a guess from the text before the cursor."
+Figures = Mapping[str, float | None]
+NOT_IMPROVED = "Adapting did not help on the held-out code, so the weights are unchanged."
+_NAME_WIDTH, _VALUE_WIDTH = 38, 8
 
 
-def command_for(architecture: Architecture) -> str:
-    """Return the command that takes a model."""
-    return {"functions": "scan", "prefix": "complete", "tree": "evaluate completion"}[architecture.view]
+@dataclass(frozen=True)
+class Card:
+    """It names no source, since a model may be shared more widely than its code."""
 
+    title: str
+    command: str
+    network: str
+    start: str
+    data: str
+    limits: str
 
-def results_table(calibration: Calibration, loss_before: float | None, loss: float) -> str:
-    """Return the figures on held-out code as a Markdown table, which also reads well in a terminal."""
-    columns = {"value" if loss_before is None else "after": {"loss": loss, **calibration.after}}
-    if loss_before is not None:
-        columns = {"before": {"loss": loss_before, **calibration.before}, **columns}
-    rows = [f"| {'On held-out code':<38} |" + "".join(f" {name:>8} |" for name in columns)]
-    rows.append(f"|{'-' * 40}|" + f"{'-' * 9}:|" * len(columns))
-    for name in ("loss", *calibration.after):
-        values = (column.get(name) for column in columns.values())
-        digits = 1 if name.startswith("warnings") else 3
-        rows.append(f"| {name:<38} |" + "".join(f" {'-' if v is None else f'{v:.{digits}f}':>8} |" for v in values))
-    return "\n".join(rows)
+    def write(self, folder: Path, progress: Progress, results: str, unit: str = "nodes") -> None:
+        """Write the folder's README. `unit` is what the run counted."""
+        compute = f"{progress.step:,} steps over {progress.nodes:,} {unit}, {progress.cpu_seconds / 60:.1f} CPU minutes"
+        text = f"""# {self.title}
 
-
-def card(language: str, network: Network, shards: Sequence[Shard], progress: Progress, start: str, results: str) -> str:
-    """Return the text of the folder's README. It names no source, since a model may be shared more widely."""
-    architecture = network.architecture
-    trained = [shard for shard in shards if not shard.index["held_out"].all()]
-    nodes = sum(int(shard.index["nodes"][~shard.index["held_out"]].sum()) for shard in trained)
-    limits = _COMPLETION_LIMITS if architecture.completes else _DETECTOR_LIMITS
-    return f"""# A varmisuse model for {language}
-
-Use it with `varmisuse {command_for(architecture)} --model` and this folder.
+Use it with `varmisuse {self.command} --model` and this folder.
 
 | | |
 |---|---|
-| Network | `{architecture.encoder}` encoder, `{architecture.objective}` objective, \
-{sum(p.numel() for p in network.parameters()):,} parameters |
-| Start | {start} |
-| Data | {nodes:,} nodes from {len(trained)} sources; {len(shards) - len(trained)} more were held out whole |
-| Compute | {progress.step:,} steps over {progress.nodes:,} nodes, {progress.cpu_seconds / 60:.1f} CPU minutes |
+| Network | {self.network} |
+| Start | {self.start} |
+| Data | {self.data} |
+| Compute | {compute} |
 
 {results}
 
 ## Limits
 
-{limits} The model knows nothing of types or of other files.
-`vocabulary.json` holds words from the code that it was first trained on.
+{self.limits}
 """
+        (folder / CARD).write_text(text, "utf-8")
+
+
+def results_text(progress: Progress, before: Figures | None, after: Figures, notes: list[str]) -> str:
+    """Return the figures on held-out code as a Markdown table, which also reads well in a terminal, and the notes.
+
+    `before` has those of the model that was adapted, if any.
+    """
+    last = {"loss": progress.best_loss, **after}
+    if before is None:
+        columns = {"value": last}
+    else:
+        columns = {"before": {"loss": progress.first_loss, **before}, "after": last}
+        if not has_improved(progress):
+            notes = [*notes, NOT_IMPROVED]
+    rule = "|" + "-" * (_NAME_WIDTH + 2) + "|" + ("-" * (_VALUE_WIDTH + 1) + ":|") * len(columns)
+    rows = [_row("On held-out code", list(columns)), rule]
+    for name in last:
+        rows.append(_row(name, [_figure(name, column.get(name)) for column in columns.values()]))
+    return "\n".join([*rows, "", " ".join(notes)]).strip()
+
+
+def has_improved(progress: Progress) -> bool:
+    """Return whether a run ended with other weights than it began with."""
+    return progress.best_loss < progress.first_loss
+
+
+def _row(name: str, values: list[str]) -> str:
+    cells = [name.ljust(_NAME_WIDTH), *(value.rjust(_VALUE_WIDTH) for value in values)]
+    return f"| {' | '.join(cells)} |"
+
+
+def _figure(name: str, value: float | None) -> str:
+    if value is None:
+        return "-"
+    digits = 1 if name.startswith("warnings") else 3
+    return f"{value:.{digits}f}"

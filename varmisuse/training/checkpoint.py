@@ -1,6 +1,10 @@
-"""A run's state as plain arrays in one file, replaced atomically. No pickle is written or read."""
+"""A run's state as plain arrays in one file, replaced atomically. No pickle is written or read.
+
+The arrays are named `network/PARAMETER` and `OPTIMIZER/PARAMETER/MOMENT`. In the second, the first two are numbers.
+"""
 
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -12,6 +16,8 @@ from torch import nn
 
 from varmisuse.errors import VarmisuseError
 from varmisuse.files import replacing
+
+LATEST, BEST = "checkpoint.npz", "best.npz"
 
 
 @dataclass
@@ -25,8 +31,8 @@ class Progress:
     seconds: float = 0.0
     cpu_seconds: float = 0.0
     # On held-out code
-    first_loss: float = float("inf")
-    best_loss: float = float("inf")
+    first_loss: float = math.inf
+    best_loss: float = math.inf
     best_epoch: int = 0
 
 
@@ -34,8 +40,9 @@ def save(path: Path, network: nn.Module, optimizers: Sequence[torch.optim.Optimi
     """Write the weights, the optimizers' moments and the position in the data."""
     arrays = {f"network/{name}": tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
     for number, optimizer in enumerate(optimizers):
-        for parameter, state in optimizer.state_dict()["state"].items():
-            arrays |= {f"{number}/{parameter}/{key}": tensor.cpu().numpy() for key, tensor in state.items()}
+        for parameter, moments in optimizer.state_dict()["state"].items():
+            for moment, tensor in moments.items():
+                arrays[f"{number}/{parameter}/{moment}"] = tensor.cpu().numpy()
     with replacing(path) as file:
         np.savez(file, progress=json.dumps(asdict(progress)), **arrays)
 
@@ -44,16 +51,17 @@ def load(path: Path, network: nn.Module, optimizers: Sequence[torch.optim.Optimi
     """Restore what `save` wrote."""
     try:
         with np.load(path) as stored:
-            arrays = dict(stored)
-        progress = Progress(**json.loads(str(arrays.pop("progress"))))
-        network.load_state_dict({name: torch.from_numpy(arrays[f"network/{name}"]) for name in network.state_dict()})
-    except (OSError, ValueError, KeyError, RuntimeError, BadZipFile) as error:
+            progress = Progress(**json.loads(str(stored["progress"])))
+            tensors = {name: torch.from_numpy(stored[name]) for name in stored.files if name != "progress"}
+        network.load_state_dict({name: tensors[f"network/{name}"] for name in network.state_dict()})
+    except (OSError, ValueError, KeyError, RuntimeError, EOFError, BadZipFile) as error:
         raise VarmisuseError(f"cannot resume from {path}; delete it to start again ({error})") from error
     for number, optimizer in enumerate(optimizers):
         state = optimizer.state_dict()
-        for name, array in arrays.items():
+        for name, tensor in tensors.items():
             if name.startswith(f"{number}/"):
-                _, parameter, key = name.split("/")
-                state["state"].setdefault(int(parameter), {})[key] = torch.from_numpy(array)
+                _, parameter, moment = name.split("/")
+                moments = state["state"].setdefault(int(parameter), {})
+                moments[moment] = tensor
         optimizer.load_state_dict(state)
     return progress

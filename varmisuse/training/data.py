@@ -1,83 +1,86 @@
-"""Batches for training, drawn from shards without loading them."""
+"""Batches of units for training, drawn from shards without loading them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from varmisuse.complete.network.sequences import Sequences
-from varmisuse.detect.network.batch import Batch
 from varmisuse.files import replacing
-from varmisuse.runtime.lanes import Index
+from varmisuse.runtime.lanes import Index, ramp
 from varmisuse.runtime.vocabulary import WORD, Vocabulary
 from varmisuse.syntax.tree.units import Unit
 from varmisuse.training.corpus.injection import passes_paper_filters
 from varmisuse.training.corpus.shards import Shard, distinct_units
-from varmisuse.training.recipe import Schedule
+from varmisuse.training.schedule import Schedule
 
 _POOL = 128  # batches that are sorted by length together
 
 
 class Dataset:
-    """The distinct units of a corpus, split into training and held-out ones."""
+    """The distinct units of a corpus, split into training and held-out ones. Units are numbered through all shards."""
 
     def __init__(self, shards: Sequence[Shard], vocabulary: Vocabulary, cache: Path, schedule: Schedule) -> None:
         """The folder `cache` keeps the vocabulary's view of the shards' strings."""
-        self.shards, self.vocabulary = shards, vocabulary
+        self.shards = shards
         index = np.concatenate([shard.index for shard in shards])
-        sizes = np.array([len(shard.index) for shard in shards])
-        self.shard = np.repeat(np.arange(len(shards)), sizes)
-        self.number = np.arange(len(index)) - (np.cumsum(sizes) - sizes)[self.shard]
+        shard_sizes = np.array([len(shard.index) for shard in shards])
+        # Per unit
+        self.shard = np.repeat(np.arange(len(shards)), shard_sizes)
+        self.number_in_shard = ramp(shard_sizes)
         self.lengths = index["nodes"].astype(np.int64)
 
-        usable = np.concatenate(distinct_units(shards))
+        is_usable = np.concatenate(distinct_units(shards))
         if schedule.longest:
-            usable &= self.lengths <= schedule.longest
+            is_usable &= self.lengths <= schedule.longest
         if schedule.paper_filters:
-            usable &= np.concatenate([passes_paper_filters(shard) for shard in shards])
-        distinct = np.flatnonzero(usable)
-        self.training, self.held_out = distinct[~index["held_out"][distinct]], distinct[index["held_out"][distinct]]
+            is_usable &= np.concatenate([passes_paper_filters(shard) for shard in shards])
+        self.training = np.flatnonzero(is_usable & ~index["held_out"])
+        self.held_out = np.flatnonzero(is_usable & index["held_out"])
 
-        identity = crc32(index.tobytes() + "".join(shard.folder.name for shard in shards).encode(errors="replace"))
-        words_file = cache / f"words-{identity}"
-        starts_file = words_file.with_suffix(".starts.npy")
-        if not starts_file.exists():
-            with replacing(words_file) as file:
-                counts = np.array([file.write(vocabulary.lookup(s.strings()).tobytes()) for s in shards])
-            with replacing(starts_file) as file:
-                np.save(file, (np.cumsum(counts) - counts) // WORD.itemsize)
-        self.first_words: Index = np.load(starts_file)
-        self.words: NDArray[np.void] = np.asarray(np.memmap(words_file, WORD, "r"))
+        shard_names = "".join(shard.folder.name for shard in shards).encode(errors="replace")
+        identity = crc32(index.tobytes() + shard_names)
+        self.words, self._first_words = _stored_words(shards, vocabulary, cache / f"words-{identity}")
 
     def units(self, members: Index) -> list[Unit]:
         """Return some units."""
-        places = zip(self.shard[members].tolist(), self.number[members].tolist(), strict=True)
+        places = zip(self.shard[members].tolist(), self.number_in_shard[members].tolist(), strict=True)
         return [self.shards[shard].unit(number) for shard, number in places]
 
-    def batch(self, members: Index, units: Sequence[Unit]) -> Batch:
-        """Join those units, or changed copies of them."""
-        return Batch(units, self.words, self.first_words[self.shard[members]])
-
-    def sequences(self, members: Index, slots: str) -> Sequences:
-        """Join those units for completion."""
-        return Sequences(self.units(members), self.words, self.first_words[self.shard[members]], slots)
+    def first_words(self, members: Index) -> Index:
+        """Return where each of those units' strings start in `words`."""
+        return self._first_words[self.shard[members]]
 
     def epoch(self, members: Index, nodes: int, random: np.random.Generator, mixed: int) -> list[Index]:
         """Deal the given units into shuffled batches of about `nodes` nodes and similar lengths.
 
         Units of up to `mixed` nodes stay in random order.
         """
-        batches = [
-            batch
-            for pool in self._runs(random.permutation(members), _POOL * nodes)
-            for batch in self._runs(pool[np.argsort(np.maximum(self.lengths[pool], mixed), kind="stable")], nodes)
-        ]
-        return [batches[i] for i in random.permutation(len(batches))]
+        batches = []
+        for pool in self._runs(random.permutation(members), _POOL * nodes):
+            by_length = np.argsort(np.maximum(self.lengths[pool], mixed), kind="stable")
+            batches += self._runs(pool[by_length], nodes)
+        return [batches[number] for number in random.permutation(len(batches))]
 
-    def _runs(self, members: Index, nodes: int) -> Iterator[Index]:
+    def _runs(self, members: Index, nodes: int) -> list[Index]:
+        """Cut a list of units into runs of equal size, about `nodes` each."""
         ends = np.cumsum(self.lengths[members])
         count = max(1, round(int(ends[-1]) / nodes))
         cuts = np.searchsorted(ends, np.arange(1, count) * ends[-1] / count)
-        return (run for run in np.split(members, cuts) if len(run))
+        return [run for run in np.split(members, cuts) if len(run)]
+
+
+def _stored_words(shards: Sequence[Shard], vocabulary: Vocabulary, path: Path) -> tuple[NDArray[np.void], Index]:
+    """Return a WORD for every string of every shard, mapped from a file, and where each shard's words start."""
+    starts_file = path.with_suffix(".starts.npy")
+    if not starts_file.exists():
+        counts = np.zeros(len(shards), np.int64)
+        with replacing(path) as file:
+            for number, shard in enumerate(shards):
+                words = vocabulary.lookup(shard.strings())
+                file.write(words.tobytes())
+                counts[number] = len(words)
+        with replacing(starts_file) as file:
+            np.save(file, np.cumsum(counts) - counts)
+    return np.asarray(np.memmap(path, WORD, "r")), np.load(starts_file)

@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from torch import distributed, nn
 
-from varmisuse.runtime.architecture import Architecture
+from varmisuse.machine import available_cores
 
 _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_MAX = -1, -2, -4
 _PATIENCE = timedelta(hours=12)  # the others wait while the first process encodes the sources
@@ -23,27 +23,36 @@ class Hardware:
     """Where this process trains."""
 
     device: torch.device
-    bfloat16: bool
+    bfloat16: bool  # whether it computes in that type without emulation
     rank: int
     processes: int
 
-    def autocast(self, architecture: Architecture) -> AbstractContextManager[Any]:
-        """Compute in bfloat16 where the processor has it, unless steps are so small that converting costs more."""
-        pays = architecture.encoder == "layered" or architecture.main >= 128
+    @property
+    def is_first(self) -> bool:
+        """Return whether this is the process that writes and reports."""
+        return self.rank == 0
+
+    def autocast(self, *, pays: bool = True) -> AbstractContextManager[Any]:
+        """Compute in bfloat16 where the processor has it, unless the caller knows that it would not pay."""
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16 and pays)
 
     def shared(self, network: nn.Module) -> nn.Module:
         """Return the network, averaging its gradients with the other processes'."""
-        return nn.parallel.DistributedDataParallel(network) if self.processes > 1 else network
+        if self.processes == 1:
+            return network
+        return nn.parallel.DistributedDataParallel(network, broadcast_buffers=False)  # ours never change
 
     @contextmanager
     def in_turn(self) -> Iterator[None]:
         """Let the first process go first, so that the others find what it has written."""
-        if self.rank:
-            self.total(0)
+        if not self.is_first:
+            self._meet()
         yield
-        if not self.rank:
-            self.total(0)
+        if self.is_first:
+            self._meet()
+
+    def _meet(self) -> None:
+        self.total(0)
 
     def total(self, *values: float) -> list[float]:
         """Sum numbers over all processes."""
@@ -58,10 +67,12 @@ def set_up() -> Hardware:
     if torch.cuda.is_available():
         device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", "0")))
         torch.cuda.set_device(device)
-        bfloat16 = torch.cuda.is_bf16_supported()
+        bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         device = torch.device("cpu")
-        bfloat16 = torch.cpu._is_avx512_bf16_supported()
+        bfloat16 = _processor_has_bfloat16()
+        # torch counts the machine's cores, and a thread that waits for its turn holds up all the others.
+        torch.set_num_threads(min(torch.get_num_threads(), available_cores()))
         torch.set_flush_denormal(True)
         _keep_freed_memory()
     processes = int(os.environ.get("WORLD_SIZE", "1"))
@@ -70,9 +81,17 @@ def set_up() -> Hardware:
     return Hardware(device, bfloat16, int(os.environ.get("RANK", "0")), processes)
 
 
+def _processor_has_bfloat16() -> bool:
+    """torch's kernels and oneDNN's must both use the instructions. Either can be told not to."""
+    torch_may = torch.backends.cpu.get_cpu_capability() == "AVX512"
+    onednn_may = torch._C._has_mkldnn and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    return bool(torch.cpu._is_avx512_bf16_supported() and torch_may and onednn_may)
+
+
 def _keep_freed_memory() -> None:
     """glibc returns large tensors to the system at every step, and faulting them in again costs a quarter of it."""
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
-        for option, value in ((_M_MMAP_MAX, 0), (_M_TRIM_THRESHOLD, 2**31 - 1), (_M_TOP_PAD, 2**27)):
-            mallopt(option, value)
+        mallopt(_M_MMAP_MAX, 0)
+        mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+        mallopt(_M_TOP_PAD, 2**27)

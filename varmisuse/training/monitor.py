@@ -27,7 +27,8 @@ class Monitor:
         if status.held_out_loss is None and time.monotonic() - self._shown < _EVERY_SECONDS:
             return
         progress = status.progress
-        loss, speed = sum(self._losses) / len(self._losses), progress.nodes / progress.seconds
+        loss = sum(self._losses) / len(self._losses)
+        speed = progress.nodes / progress.seconds
         left = timedelta(seconds=round(progress.seconds * (1 - status.done) / status.done))
         line = f"{status.done:4.0%}  step {progress.step}  loss {loss:.4f}  {speed:,.0f} nodes/s  {left} left"
         scalars = {"loss/training": loss, "nodes_per_second": speed}
@@ -37,7 +38,8 @@ class Monitor:
         for name, value in scalars.items():
             self._writer.add_scalar(name, value, progress.step)
         self._tell(line)
-        self._losses, self._shown = [], time.monotonic()
+        self._losses = []
+        self._shown = time.monotonic()
 
     def close(self) -> None:
         """Flush the log."""

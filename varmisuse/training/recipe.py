@@ -1,83 +1,103 @@
 """Recipes: TOML files that say what to train and for how long."""
 
-import tomllib
-from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+
+import msgspec
+import tomli
+from msgspec.structs import FieldInfo, asdict, fields, replace
 
 from varmisuse.errors import VarmisuseError
-from varmisuse.runtime.architecture import Architecture
+from varmisuse.runtime.kinds.common import Size, Table
 from varmisuse.syntax.languages import FAMILIES
+from varmisuse.training.kinds import COMPLETION, DETECTOR, KINDS, Kind, kind_of_start
+from varmisuse.training.schedule import Schedule
 
-T = TypeVar("T", "Schedule", Architecture, "Recipe")
-
-
-@dataclass(frozen=True)
-class Schedule:
-    """The `[training]` table."""
-
-    epochs: float = 3.0
-    nodes: int = 0  # if set, the length of the run in place of `epochs`
-    minutes: float = 0.0  # the same, by the clock, in place of both
-    batch_nodes: int = 12_000
-    optimizer: str = "muon"  # Muon for the weight matrices and AdamW for the rest, or "adam" for all
-    learning_rate: float = 6e-3
-    table_rate: float = 2e-2  # for the embedding tables
-    weight_decay: float = 0.04
-    name_dropout: float = 0.08
-    epoch_decay: float = 0.0  # if set, multiplies the rate after each epoch, in place of a linear decay to zero
-    paper_filters: bool = False  # only top-level functions of the paper's sizes
-    longest: int = 0  # if set, only units of at most this many nodes
-    seed: int = 0
+T = TypeVar("T", bound=Table)
+# A detector's recipe may hold these, so that changing `objective` is enough to change the kind.
+_UNUSED_BY_DETECTORS = ("input", "memory", "pointer-loss")
 
 
-@dataclass(frozen=True)
-class Recipe:
+class Recipe(Table, frozen=True):
     """Paths are relative to the recipe's file."""
 
     language: str = ""
-    fixes: str = ""  # what `corpus mine` wrote, to train the ranker on
-    snapshots: int = 1  # commits of each repository's history that are read
-    network: Architecture = Architecture()  # noqa: RUF009
-    training: Schedule = Schedule()
+    fixes: str = ""  # what `corpus mine` wrote
+    snapshots: Size = 1  # commits of each repository's history that are read
+    network: Table = DETECTOR.settings  # of any kind
+    training: Schedule = DETECTOR.schedule
+
+    def __post_init__(self) -> None:
+        if self.language not in ("", *FAMILIES):
+            raise ValueError(f"language must be one of {', '.join(FAMILIES)}")
 
 
-# Small steps, since the weights are already good and the code is scarce.
-ADAPTING = Schedule(epochs=4.0, batch_nodes=4000, learning_rate=4e-4, table_rate=3e-3, weight_decay=0.0)
-
-
-def read_recipe(path: Path, defaults: Recipe) -> Recipe:
-    """Read and check a recipe."""
+def read_recipe(path: Path | None, start: str | None = None) -> Recipe:
+    """Read and check a recipe, if any. The defaults depend on the kind of model, and on whether `start` is adapted."""
+    adapted_kind = kind_of_start(start) if start else None
+    if path is None:
+        return _recipe({}, adapted_kind)
     try:
-        table = tomllib.loads(path.read_text("utf-8-sig"))
-    except (OSError, ValueError) as error:
+        table = tomli.loads(path.read_text("utf-8-sig"))
+    except (OSError, ValueError, RecursionError) as error:
         raise VarmisuseError(f"cannot read the recipe {path}: {error}") from error
-    if isinstance(table.get("fixes"), str):
-        table["fixes"] = str(path.parent / table["fixes"])
     try:
-        recipe = _checked(defaults, table, "")
-        if recipe.language not in ("", *FAMILIES):
-            raise VarmisuseError(f"language must be one of {', '.join(FAMILIES)}")
-    except VarmisuseError as error:
+        recipe = _recipe(table, adapted_kind)
+    except ValueError as error:
         raise VarmisuseError(f"{path}: {error}") from error
+    if recipe.fixes:
+        recipe = replace(recipe, fixes=str(path.parent / recipe.fixes))
     return recipe
 
 
-def _checked(base: T, table: dict[str, Any], where: str) -> T:
-    defaults = {field.name.replace("_", "-"): getattr(base, field.name) for field in fields(base)}
-    values: dict[str, Any] = {}
+def _recipe(table: dict[str, Any], adapted_kind: Kind | None) -> Recipe:
+    network = _take_table(table, "network")
+    training = _take_table(table, "training")
+    kind = _kind_of_objective(network.get("objective", DETECTOR.objectives[0]))
+    if kind is DETECTOR:
+        unused = {key: network.pop(key) for key in _UNUSED_BY_DETECTORS if key in network}
+        _over(COMPLETION.settings, unused, "network.")  # they must still be valid
+    settings = _over(kind.settings, network, "network.")
+    schedule = _over(adapted_kind.adapting if adapted_kind else kind.schedule, training, "training.")
+    return _over(Recipe(network=settings, training=schedule), table, "")
+
+
+def _take_table(table: dict[str, Any], key: str) -> dict[str, Any]:
+    inner = table.pop(key, {})
+    if not isinstance(inner, dict):
+        raise ValueError(f"{key} must be a table, not {inner!r}")
+    return inner
+
+
+def _kind_of_objective(objective: object) -> Kind:
+    choices: list[str] = []
+    for kind in KINDS:
+        if objective in kind.objectives:
+            return kind
+        choices += kind.objectives
+    raise ValueError(f"network.objective must be {' or '.join(choices)}, not {objective!r}")
+
+
+def _over(defaults: T, table: dict[str, Any], prefix: str) -> T:
+    """Return the defaults with a table's values in their place. `prefix` names the table in messages."""
+    known = {field.encode_name: field for field in fields(defaults)}
+    values = asdict(defaults)
     for key, value in table.items():
-        if key not in defaults:
-            raise VarmisuseError(f"{where}{key} is not a known key; choose from {', '.join(defaults)}")
-        default, name = defaults[key], key.replace("-", "_")
-        if isinstance(default, Schedule | Architecture) and isinstance(value, dict):
-            values[name] = _checked(default, value, f"{where}{key}.")  # type: ignore[type-var]
-        elif type(value) is not type(default) and (type(value), type(default)) != (int, float):
-            raise VarmisuseError(f"{where}{key} must be like {default!r}, not {value!r}")
-        elif type(default) in (int, float) and not (
-            value > 0 or (value == 0 and (not default or key.endswith(("decay", "dropout", "values"))))
-        ):
-            raise VarmisuseError(f"{where}{key} must be positive, not {value!r}")
-        else:
-            values[name] = value
-    return replace(base, **values)
+        if key not in known:
+            raise ValueError(f"{prefix}{key} is not a known key; choose from {', '.join(known)}")
+        field = known[key]
+        try:
+            values[field.name] = msgspec.convert(value, field.type)
+        except msgspec.ValidationError as error:
+            raise ValueError(f"{prefix}{key} must be {_in_words(field)}, not {value!r}") from error
+    return type(defaults)(**values)
+
+
+def _in_words(field: FieldInfo) -> str:
+    """Say what a field's value may be."""
+    if get_origin(field.type) is Literal:
+        return " or ".join(get_args(field.type))
+    if get_origin(field.type) is Annotated:
+        _, constraint = get_args(field.type)
+        return str(constraint.description)
+    return "true or false" if field.type is bool else "a string"

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from varmisuse.complete.network.relations import earlier_names, relations
 from varmisuse.complete.network.sequences import Sequences
-from varmisuse.detect.network.inputs import PLACEHOLDERS, Inputs, paper_inputs, shuffle_placeholders
-from varmisuse.runtime.architecture import Architecture
+from varmisuse.runtime.kinds.completion import CompletionSettings
 from varmisuse.runtime.lanes import Index, pack
+from varmisuse.runtime.nodes import Inputs
+from varmisuse.runtime.values import PLACEHOLDERS, paper_inputs, shuffle_placeholders
 from varmisuse.runtime.vocabulary import FIRST_KNOWN_VALUE, Vocabulary
 
 SPAN = 50  # positions that the papers' attention and pointer see, and steps that a gradient goes back
@@ -19,74 +20,90 @@ _SEGMENT = 80  # tokens for each level of indentation
 _LONGEST_SEGMENT = 400
 
 
-def value_count(architecture: Architecture, vocabulary: Vocabulary) -> int:
+def value_count(settings: CompletionSettings, vocabulary: Vocabulary) -> int:
     """Return how many values the network chooses from, with <EMPTY> and <UNK>."""
-    return FIRST_KNOWN_VALUE + (PLACEHOLDERS if architecture.anonymized else len(vocabulary.values))
+    return FIRST_KNOWN_VALUE + (PLACEHOLDERS if settings.anonymized else len(vocabulary.values))
 
 
 def completion_inputs(
-    batch: Sequences, architecture: Architecture, vocabulary: Vocabulary, asked: Index | None = None, seed: int = 0
+    batch: Sequences, settings: CompletionSettings, vocabulary: Vocabulary, asked: Index | None = None, seed: int = 0
 ) -> Inputs:
     """`asked` lists the slots for which the vocabulary is scored, by default all. `seed` deals out placeholders."""
-    asked = np.arange(len(batch.slots)) if asked is None else asked
-    names, name = np.unique(batch.name, return_inverse=True)
+    if asked is None:
+        asked = np.arange(len(batch.slots))
     inputs = {
-        "type": batch.words["symbol"][batch.type].astype(np.int64),
-        "occurrence_node": batch.occurrences,
-        "slot_left": batch.slots - 1,
-        "slot_parent": batch.parent[batch.slots],
-        "slot_grid": batch.slot_grid,
-        "slot_place": batch.slot_place,
-        "key_grid": batch.key_grid,
-        "latest": batch.is_latest,
+        "type": batch.rows_for("symbol", batch.type),  # [node]
+        "occurrence_node": batch.occurrences,  # [occurrence]
+        "slot_left": batch.slots - 1,  # [slot]
+        "slot_parent": batch.parent[batch.slots],  # [slot]
+        "slot_grid": batch.slot_grid,  # [unit, slot]
+        "slot_place": batch.slot_place,  # [slot]
+        "key_grid": batch.key_grid,  # [unit, occurrence]
+        "latest": batch.is_latest,  # [unit, slot, occurrence]
         "asked": asked,
     }
-    if architecture.objective == "copy":
-        inputs |= _copy(batch, names, name)
+    if settings.objective == "copy":
+        inputs |= _copy_inputs(batch)
     else:
-        inputs |= paper_inputs(batch, names, architecture.anonymized)
-        if architecture.anonymized:
-            shuffle_placeholders(inputs["cell_value"], np.random.default_rng(seed))
-        span = batch.slots[:, None] + np.arange(-SPAN, 0)
-        inputs["span"] = np.where(span >= batch.root[batch.slots, None], span, len(batch.nodes))
-        inputs["latest"] = batch.is_latest & (batch.at_keys(inputs["cell_value"][batch.cell]) >= FIRST_KNOWN_VALUE)
+        inputs |= _next_value_inputs(batch, settings.anonymized, seed)
+
     # Once a value has occurred, its dynamic embedding speaks for it.
-    values = value_count(architecture, vocabulary)
-    seen = batch.seen(batch.slots[asked], inputs["cell_value"][: len(batch.first_of_cell)], values)
+    cell_value = inputs["cell_value"][: len(batch.first_of_cell)]  # without the padding's
+    seen = batch.seen(batch.slots[asked], cell_value, value_count(settings, vocabulary))
     seen[:, :FIRST_KNOWN_VALUE] = False
-    return inputs | {"seen": seen}
+    return inputs | {"seen": seen}  # [asked, value]
 
 
 def copied_cells(batch: Sequences, inputs: Inputs) -> NDArray[np.int32]:
-    """Return the cell that each entry of the network's second output stands for, or -1."""
+    """Return [slot, entry]: the cell that each entry of the network's second output stands for, or -1."""
     cell = batch.cell.astype(np.int32)
-    cells: NDArray[np.int32] = batch.at_keys(cell, -1)[batch.unit[batch.slots], 0].astype(np.int32, copy=False)
-    return np.hstack([cells, np.pad(cell, (0, 1), constant_values=-1)[inputs["span"]]]) if "span" in inputs else cells
+    by_unit = batch.at_keys(cell, padding=-1)[:, 0].astype(np.int32, copy=False)  # [unit, occurrence]
+    of_occurrences = by_unit[batch.unit[batch.slots]]
+    if "span" not in inputs:
+        return of_occurrences
+    of_span = np.pad(cell, (0, 1), constant_values=-1)[inputs["span"]]
+    return np.hstack([of_occurrences, of_span])
 
 
 def copies(batch: Sequences, inputs: Inputs) -> NDArray[np.bool_]:
     """Return which of those entries are the slot's own value."""
-    same: NDArray[np.bool_] = copied_cells(batch, inputs) == batch.cell[batch.slots, None].astype(np.int32)
+    own_cell = batch.cell[batch.slots, None].astype(np.int32)
+    same: NDArray[np.bool_] = copied_cells(batch, inputs) == own_cell
     return same
 
 
-def _copy(batch: Sequences, names: Index, name: Index) -> Inputs:
+def _next_value_inputs(batch: Sequences, anonymized: bool, seed: int) -> Inputs:
+    inputs = paper_inputs(batch, np.unique(batch.name), anonymized)
+    if anonymized:
+        shuffle_placeholders(inputs["cell_value"], np.random.default_rng(seed))
+    span = batch.slots[:, None] + np.arange(-SPAN, 0)
+    is_in_unit = span >= batch.root[batch.slots, None]
+    is_dynamic = batch.at_keys(inputs["cell_value"][batch.cell]) >= FIRST_KNOWN_VALUE
+    return inputs | {
+        "span": np.where(is_in_unit, span, len(batch.nodes)),  # [slot, SPAN]
+        "latest": batch.is_latest & is_dynamic,
+    }
+
+
+def _copy_inputs(batch: Sequences) -> Inputs:
+    names, node_name = np.unique(batch.name, return_inverse=True)
     earlier = earlier_names(batch)
-    counts = np.bincount(batch.cell[batch.occurrences])
-    role = batch.words["symbol"][batch.role].astype(np.int64)
+    context = np.stack([nodes[batch.slots] for nodes in earlier], axis=1)
+    occurrences_by_cell = np.bincount(batch.cell[batch.occurrences])
+    role = batch.rows_for("symbol", batch.role)
     return {
-        "pieces": batch.words["pieces"][names].astype(np.int64),
-        "name": name,
-        "role": role,
-        "occurrence": batch.index_in(batch.occurrences),
-        "occurrence_left": np.maximum(batch.occurrences - 1, batch.root[batch.occurrences]),
-        "cell_value": batch.words["value"][batch.name[batch.first_of_cell]].astype(np.int64),
-        "slot_role": role[batch.slots],
-        "slot_depth": np.minimum(batch.nodes["depth"][batch.slots], DEPTHS - 1).astype(np.int64),
-        "slot_context": name[earlier[:, batch.slots].T],
-        "relations": relations(batch, earlier),
+        "pieces": batch.rows_for("pieces", names),  # [name, PIECES]
+        "name": node_name,  # [node]
+        "role": role,  # [node]
+        "occurrence": batch.index_in(batch.occurrences),  # [node]
+        "occurrence_left": np.maximum(batch.occurrences - 1, batch.root[batch.occurrences]),  # [occurrence]
+        "cell_value": batch.rows_for("value", batch.name[batch.first_of_cell]),  # [cell]
+        "slot_role": role[batch.slots],  # [slot]
+        "slot_depth": np.minimum(batch.nodes["depth"][batch.slots], DEPTHS - 1).astype(np.int64),  # [slot]
+        "slot_context": node_name[context],  # [slot, 3]
+        "relations": relations(batch, earlier),  # [3, unit, slot, occurrence]
         **pack(_segments(batch)).named("node"),
-        **pack(counts[counts > 0]).named("variable"),
+        **pack(occurrences_by_cell[occurrences_by_cell > 0]).named("variable"),
     }
 
 
@@ -95,10 +112,13 @@ def _segments(batch: Sequences) -> Index:
 
     The dynamic embeddings and the pointer carry what lies further back.
     """
-    lines = np.flatnonzero((batch.nodes["role"] > 0) | (batch.position == 0))
-    least = np.minimum(_SEGMENT * (1 + batch.nodes["depth"][lines]), _LONGEST_SEGMENT) * (batch.position[lines] > 0)
-    starts = [-1]
-    for line, length in zip(lines.tolist(), least.tolist(), strict=True):
-        if line - starts[-1] >= length:
+    starts_unit = batch.position == 0
+    lines = np.flatnonzero((batch.nodes["role"] > 0) | starts_unit)  # each one's first node
+    # Per line, how long a stretch must be to end before it.
+    least_length = np.minimum(_SEGMENT * (1 + batch.nodes["depth"][lines]), _LONGEST_SEGMENT)
+    least_length[starts_unit[lines]] = 0
+    starts = [0]
+    for line, least in zip(lines[1:].tolist(), least_length[1:].tolist(), strict=True):
+        if line - starts[-1] >= least:
             starts.append(line)
-    return np.diff([*starts[1:], len(batch.nodes)])
+    return np.diff([*starts, len(batch.nodes)])

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from varmisuse.complete.network.inputs import completion_inputs, copied_cells, copies
 from varmisuse.complete.network.sequences import Sequences
+from varmisuse.runtime.kinds.completion import CompletionDescription
 from varmisuse.runtime.session import Runtime
 from varmisuse.runtime.vocabulary import FIRST_KNOWN_VALUE, UNKNOWN_VALUE
 from varmisuse.syntax.tokens import Tokens
@@ -23,44 +24,56 @@ class Guesses(NamedTuple):
     is_right: NDArray[np.bool_]  # <UNK> never is
 
 
-class Completer(Runtime):
+class Completer(Runtime[CompletionDescription]):
     """A loaded model that suggests names."""
 
-    completes = True
+    description_type = CompletionDescription
 
     def last_name(self, tokens: Tokens) -> dict[str, float]:
         """Return how likely each name is as the last token, whose own text is not looked at."""
-        count, strings = len(tokens.types), list(tokens.strings)
-        start = max(0, count - CONTEXT)
-        batch = Sequences([tokens.window(start, count)], self.vocabulary.lookup(strings), None, "last")
-        inputs = completion_inputs(batch, self.description.architecture, self.vocabulary)
-        (known,), (copied,) = self.run(inputs)
-        cells = len(batch.first_of_cell)
-        shares = np.bincount(copied_cells(batch, inputs)[0], copied, cells)
-        names = [strings[name] for name in batch.name[batch.first_of_cell]]
+        strings = list(tokens.strings)
+        end = len(tokens.types)
+        start = max(0, end - CONTEXT)
+        batch = Sequences([tokens.window(start, end)], self.vocabulary.lookup(strings), None, "last")
+        inputs = completion_inputs(batch, self.description.settings, self.vocabulary)
+        (by_value,), (by_entry,) = self.run(inputs)
 
-        chances = defaultdict(float, zip(self.vocabulary.values, known[FIRST_KNOWN_VALUE:].tolist(), strict=False))
-        if self.description.architecture.anonymized:
-            shares += np.append([0] * FIRST_KNOWN_VALUE, known[FIRST_KNOWN_VALUE:])[inputs["cell_value"][:cells]]
-        earlier = {strings[name] for name in tokens.names[start:-1] if name}
-        for name, share in zip(names, shares.tolist(), strict=True):
-            if name in earlier:
-                chances[name] += share
-        # To the network, a name from before its context is an unknown one.
-        distant = Counter(strings[name] for name in tokens.names[:start] if name and strings[name] not in earlier)
-        each = float(known[UNKNOWN_VALUE]) / (2 * distant.total() + 100)
+        cell_count = len(batch.first_of_cell)
+        by_cell = np.bincount(copied_cells(batch, inputs)[0], by_entry, cell_count)
+        if self.description.settings.anonymized:  # the values are placeholders, each standing for a cell
+            cell_value = inputs["cell_value"][:cell_count]
+            by_cell += np.where(cell_value >= FIRST_KNOWN_VALUE, by_value[cell_value], 0)
+
+        known = zip(self.vocabulary.values, by_value[FIRST_KNOWN_VALUE:].tolist(), strict=False)
+        chances = defaultdict(float, known)
+        in_context = set(tokens.names[start:-1])
+        cell_names = batch.name[batch.first_of_cell].tolist()
+        for name, chance in zip(cell_names, by_cell.tolist(), strict=True):
+            if name and name in in_context:
+                chances[strings[name]] += chance
+
+        # To the network, a name from before its context is an unknown one. Such names share under half of that chance.
+        distant = Counter(name for name in tokens.names[:start] if name and name not in in_context)
+        chance_of_each = float(by_value[UNKNOWN_VALUE]) / (2 * distant.total() + 100)
         for name, times in distant.items():
-            chances[name] += each * times
+            chances[strings[name]] += chance_of_each * times
         return chances
 
     def guesses(self, unit: Unit, strings: list[str]) -> Guesses:
         """Predict every value of a unit from what comes before it."""
         batch = Sequences([unit], self.vocabulary.lookup(strings), None, "nodes")
-        inputs = completion_inputs(batch, self.description.architecture, self.vocabulary)
-        known, copied = self.run(inputs)
-        target, slot = inputs["cell_value"][batch.cell[batch.slots]], np.arange(len(batch.slots))
-        value, position = known.argmax(1), copied.argmax(1)
-        by_value, by_position = known[slot, value], copied[slot, position]
-        is_value_right = (value == target) & (target != UNKNOWN_VALUE)
-        is_right = np.where(by_value >= by_position, is_value_right, copies(batch, inputs)[slot, position])
-        return Guesses(np.maximum(by_value, by_position), is_right)
+        inputs = completion_inputs(batch, self.description.settings, self.vocabulary)
+        by_value, by_entry = self.run(inputs)  # [slot, value] and [slot, entry]
+        slot = np.arange(len(batch.slots))
+
+        target = inputs["cell_value"][batch.cell[batch.slots]]
+        best_value = by_value.argmax(1)
+        value_chance = by_value[slot, best_value]
+        is_value_right = (best_value == target) & (target != UNKNOWN_VALUE)
+
+        best_entry = by_entry.argmax(1)
+        entry_chance = by_entry[slot, best_entry]
+        is_entry_right = copies(batch, inputs)[slot, best_entry]
+
+        is_right = np.where(value_chance >= entry_chance, is_value_right, is_entry_right)
+        return Guesses(np.maximum(value_chance, entry_chance), is_right)

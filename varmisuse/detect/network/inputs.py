@@ -1,116 +1,106 @@
 """The arrays that a detector takes, by name. Training and scanning both build them here.
 
-An index one past the end of what it points into means "none".
+An index one past the end of what it points into means "none". A *name* is numbered among the batch's distinct ones.
 """
 
-from __future__ import annotations  # naming `np.random` would import it
-
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from varmisuse.detect.network.batch import Batch
 from varmisuse.detect.network.features import pair_features
-from varmisuse.runtime.architecture import Architecture
-from varmisuse.runtime.lanes import Index, one_per_lane, pack
-from varmisuse.runtime.nodes import Nodes
-from varmisuse.runtime.vocabulary import FIRST_KNOWN_VALUE, NO_VALUE
-from varmisuse.syntax.tree.units import Use
+from varmisuse.runtime.kinds.detector import DetectorSettings
+from varmisuse.runtime.lanes import Index, pack
+from varmisuse.runtime.nodes import Inputs
+from varmisuse.runtime.values import paper_inputs
+from varmisuse.syntax.tree.units import Origin, Use
 
-Inputs = dict[str, NDArray[Any]]
-PLACES = 4 * 6 * 4 * 3  # the values of `_places`
-ORIGINS = 1 + 3 * 2
-AROUND = 5
-PLACEHOLDERS = 1000  # K in section 5.1 of the paper
+# A node's place is one number, made of four digits with these bases.
+_ORDINALS, _CLOSINGS, _USES, _ENDINGS = 4, 6, len(Use), 3
+PLACES = _ORDINALS * _CLOSINGS * _USES * _ENDINGS
+ORIGINS = 1 + len(Origin) * 2  # no variable, or an origin inside or outside the unit
+AROUND = 5  # the nodes around an occurrence that its dynamic embedding sees
 
 
-def network_inputs(batch: Batch, architecture: Architecture) -> Inputs:
-    """Return what the architecture's encoder and objective need."""
-    root = batch.root[batch.slots]
-    wanted = (batch.name, batch.variable_name, batch.hint[batch.slots], batch.hint[root])
-    names, numbers = np.unique(np.concatenate(wanted), return_inverse=True)
-    name, variable_name, hint, owner = np.split(numbers, np.cumsum([len(part) for part in wanted[:-1]]))
+def network_inputs(batch: Batch, settings: DetectorSettings) -> Inputs:
+    """Return what the encoder and the objective need."""
+    slot_root = batch.root[batch.slots]
+    groups = (batch.name, batch.variable_name, batch.hint[batch.slots], batch.hint[slot_root])
+    names, numbers = np.unique(np.concatenate(groups), return_inverse=True)
+    group_ends = np.cumsum([len(group) for group in groups])
+    node_name, variable_name, parameter_name, class_name = np.split(numbers, group_ends[:-1])
+    function_name = node_name[slot_root]
+
     occurrence = batch.index_in(batch.occurrences)
     inputs = {
-        "type": batch.words["symbol"][batch.type].astype(np.int64),
-        "occurrence_node": batch.occurrences,
-        "occurrence": occurrence,
-        "name": name,
-        "variable_name": variable_name,
-        "slot_node": batch.slots,
-        "slot_context": np.stack([hint, owner, name[root]], axis=1),
+        "type": batch.rows_for("symbol", batch.type),  # [node]
+        "occurrence_node": batch.occurrences,  # [occurrence]
+        "occurrence": occurrence,  # [node]
+        "name": node_name,  # [node]
+        "variable_name": variable_name,  # [variable]
+        "slot_node": batch.slots,  # [slot]
+        "slot_context": np.stack([parameter_name, class_name, function_name], axis=1),  # [slot, 3]
     }
-    if architecture.encoder == "layered":
-        inputs |= _layered(batch, names, name)
+    if settings.encoder == "layered":
+        inputs |= _layered_inputs(batch, names, node_name)
     else:
-        inputs |= paper_inputs(batch, names, architecture.anonymized)
-    return inputs | (_slots(batch, occurrence) if architecture.objective == "slots" else {})
+        inputs |= paper_inputs(batch, names, settings.anonymized)
+    if settings.objective == "slots":
+        inputs |= _slot_inputs(batch, occurrence)
+    return inputs
 
 
-def _layered(batch: Batch, names: Index, name: Index) -> Inputs:
-    occurrences = batch.occurrences
-    origin = np.append(1 + batch.variables["origin"].astype(np.int64) * 2 + batch.variables["captured"], 0)
-    parent = batch.parent[occurrences]
-    around = np.stack([parent, batch.parent[parent], parent + 1, occurrences + 1, occurrences + 2], axis=1)
+def _layered_inputs(batch: Batch, names: Index, node_name: Index) -> Inputs:
+    variable_origin = 1 + batch.variables["origin"].astype(np.int64) * 2 + batch.variables["captured"]
     return {
-        "pieces": batch.words["pieces"][names].astype(np.int64),
-        "role": batch.words["symbol"][batch.role].astype(np.int64),
-        "place": _places(batch),
-        "blind_name": np.where(batch.use == Use.READ, len(names), name),
-        "origin": origin[batch.variable],
-        "around": np.where(around <= batch.last[occurrences, None], around, len(batch.nodes)),
+        "pieces": batch.rows_for("pieces", names),  # [name, PIECES]
+        "role": batch.rows_for("symbol", batch.role),  # [node]
+        "place": _places(batch),  # [node]
+        "blind_name": np.where(batch.use == Use.READ, len(names), node_name),  # [node]: none at a read
+        "origin": np.append(variable_origin, 0)[batch.variable],  # [node]: variable -1 takes the 0
+        "around": _around(batch),  # [occurrence, AROUND]
         **pack(batch.lengths).named("node"),
         **pack(batch.counts[batch.counts > 0]).named("variable"),
     }
 
 
+def _around(batch: Batch) -> Index:
+    """Return each occurrence's parent, grandparent and first sibling, and the two nodes after it."""
+    node = batch.occurrences
+    parent = batch.parent[node]
+    around = np.stack([parent, batch.parent[parent], parent + 1, node + 1, node + 2], axis=1)
+    is_in_unit = around <= batch.last[node, None]
+    return np.where(is_in_unit, around, len(batch.nodes))
+
+
 def _places(batch: Batch) -> Index:
     """Stand in for the closing brackets: how many subtrees end at each node, and which sibling it is."""
     depth = batch.nodes["depth"].astype(np.int64)
-    closes = np.clip(depth + 1 - np.append(depth[1:], 0), 0, 5)
-    closes[batch.last] = 5
-    size = np.minimum(batch.end - np.arange(len(depth)), 2) - 1
-    is_last = batch.end == batch.end[batch.parent]
-    shape = np.where(is_last, size + 1, 0)
-    places: Index = ((np.minimum(batch.nodes["ordinal"], 3) * 6 + closes) * 4 + batch.use) * 3 + shape
+    next_depth = np.append(depth[1:], 0)
+    closings = np.clip(depth + 1 - next_depth, 0, _CLOSINGS - 1)
+    closings[batch.last] = _CLOSINGS - 1
+
+    # 0 before the last sibling; then 1 for a leaf and 2 for a larger subtree.
+    subtree_size = batch.end - np.arange(len(depth))
+    is_last_sibling = batch.end == batch.end[batch.parent]
+    ending = np.where(is_last_sibling, np.minimum(subtree_size, _ENDINGS - 1), 0)
+
+    ordinal = np.minimum(batch.nodes["ordinal"], _ORDINALS - 1)
+    place = ordinal * _CLOSINGS + closings
+    place = place * _USES + batch.use
+    places: Index = place * _ENDINGS + ending
     return places
 
 
-def paper_inputs(batch: Nodes, names: Index, anonymized: bool) -> Inputs:
-    """Return what the paper encoder needs. A cell holds its value's embedding."""
-    values = batch.words["value"]
-    first, cell = batch.cells
-    value = values[batch.name[first]].astype(np.int64)
-    if anonymized:
-        # Placeholders are numbered in order of appearance, so no trace of a name is left.
-        rank = np.argsort(np.argsort(first))
-        placeholder = (rank - rank[cell[batch.root[first]]]) % PLACEHOLDERS
-        value = np.where(value == NO_VALUE, NO_VALUE, FIRST_KNOWN_VALUE + placeholder)
+def _slot_inputs(batch: Batch, occurrence: Index) -> Inputs:
+    slots = batch.slots
+    no_occurrence = len(batch.occurrences)
+
+    # A write's value is complete at the last node of its statement. It counts only if that comes before the slot.
+    writes = np.flatnonzero(batch.use[batch.occurrences] == Use.WRITE)
+    statement_end = batch.end[batch.statement[batch.occurrences]] - 1  # [occurrence]
+    write_end = np.append(statement_end[writes], 0)  # never empty
+    is_complete = (batch.last_write >= 0) & (statement_end[batch.last_write] < slots[batch.slot])  # [pair]
     return {
-        "use": np.where(batch.use == Use.MENTION, 0, batch.use).astype(np.int64),
-        "cell": np.append(cell, len(first)),  # padding has a cell of its own
-        "cell_value": np.append(value, NO_VALUE),
-        "name_value": values[names].astype(np.int64),
-        **one_per_lane(batch.lengths).named("node"),
-    }
-
-
-def shuffle_placeholders(cell_value: Index, random: np.random.Generator) -> None:
-    """Give anonymized values a random choice of placeholders, in place."""
-    named = cell_value >= FIRST_KNOWN_VALUE
-    cell_value[named] = FIRST_KNOWN_VALUE + random.permutation(PLACEHOLDERS)[cell_value[named] - FIRST_KNOWN_VALUE]
-
-
-def _slots(batch: Batch, occurrence: Index) -> Inputs:
-    occurrences, slots = batch.occurrences, batch.slots
-    # The node at which a write's value is complete, if that comes before the slot.
-    last_write = batch.last_write
-    writes = np.flatnonzero(batch.use[occurrences] == Use.WRITE)
-    complete = batch.end[batch.statement[occurrences]] - 1
-    is_complete = (last_write >= 0) & (complete[last_write] < slots[batch.slot])
-    return {
-        "write_end": np.append(complete[writes], 0),
+        "write_end": write_end,
         # Per slot
         "slot_left": slots - 1,
         "slot_right": np.where(slots < batch.last[slots], slots + 1, len(batch.nodes)),
@@ -119,8 +109,8 @@ def _slots(batch: Batch, occurrence: Index) -> Inputs:
         # Per pair
         "slot": batch.slot,
         "candidate": batch.candidate,
-        "before": np.where(batch.before >= 0, batch.before, len(occurrences)),
-        "after": np.where(batch.after >= 0, batch.after, len(occurrences)),
-        "write": np.where(is_complete, np.searchsorted(writes, last_write), len(writes) + 1),
-        "features": pair_features(batch),
+        "before": np.where(batch.before >= 0, batch.before, no_occurrence),
+        "after": np.where(batch.after >= 0, batch.after, no_occurrence),
+        "write": np.where(is_complete, np.searchsorted(writes, batch.last_write), len(write_end)),
+        "features": pair_features(batch),  # [feature, pair]
     }

@@ -1,35 +1,38 @@
 """A detector, ready to score units."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from pathlib import Path
 from typing import TypeVar
 
 from varmisuse.detect.network.batch import Batch
 from varmisuse.detect.network.inputs import network_inputs
 from varmisuse.detect.network.scores import PointerScores, Scores
 from varmisuse.detect.ranker.model import Ranker
-from varmisuse.runtime.session import Runtime
+from varmisuse.detect.ranker.names import input_names
+from varmisuse.runtime.folder import RANKER, ModelError
+from varmisuse.runtime.kinds.detector import UNREACHED_BY_RANKER, DetectorDescription
+from varmisuse.runtime.session import Runtime, Weights, read_weights
 from varmisuse.syntax.tree.units import Unit
 
 BATCH_SIZE = 10_000  # nodes, weighted by their unit's variables, since memory goes with the pairs
+_DOUBLING_VARIABLES = 16  # so many make a node count twice
 U = TypeVar("U", bound=Unit)
 
 
-class Model(Runtime):
+class Model(Runtime[DetectorDescription]):
     """A loaded model that finds bugs."""
 
-    completes = False
+    description_type = DetectorDescription
 
-    @cached_property
-    def ranker(self) -> Ranker | None:
-        """The folder's ranker, if it has one."""
-        return Ranker(self.ranker_arrays) if self.ranker_arrays else None
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.ranker = self._read_ranker() if self.description.ranker_inputs else None
 
     def score(self, batch: Batch) -> Scores:
         """Run the network on a batch that has at least one slot."""
-        inputs = network_inputs(batch, self.description.architecture)
+        inputs = network_inputs(batch, self.description.settings)
         first, second = self.run(inputs)
-        if self.description.architecture.objective == "pointer":
+        if self.description.settings.objective == "pointer":
             return PointerScores(batch, first, second)
         return Scores(batch, first, second, inputs["features"])
 
@@ -38,13 +41,65 @@ class Model(Runtime):
 
         A scan passes one file at a time, so not even rounding depends on what else is scanned.
         """
-        words = self.vocabulary.lookup(strings if units else ())
-        waiting = sorted(units, key=lambda unit: len(unit.nodes))
-        while waiting:
-            members, size = [], 0
-            while waiting and size < BATCH_SIZE:
-                members.append(waiting.pop())
-                size += len(members[-1].nodes) * (16 + len(members[-1].variables)) // 16
+        if not units:
+            return
+        words = self.vocabulary.lookup(strings)
+        for members in _batches(units):
             batch = Batch(members, words)
             if len(batch.slots):
                 yield members, self.score(batch)
+
+    def _read_ranker(self) -> Ranker:
+        arrays = read_weights(self.folder, RANKER, self.read(RANKER))
+        try:
+            _check_input_names(self.description)
+            _check_ranker(arrays, len(self.description.ranker_inputs))
+        except KeyError as error:
+            raise ModelError(self.folder, f"{RANKER} lacks {error}") from error
+        except ValueError as error:
+            raise ModelError(self.folder, error) from error
+        return Ranker(arrays)
+
+
+def _batches(units: Sequence[U]) -> Iterator[list[U]]:
+    """Group units, from the longest down."""
+    members: list[U] = []
+    size = 0
+    for unit in reversed(sorted(units, key=lambda unit: len(unit.nodes))):  # noqa: C413 (ties are reversed too)
+        members.append(unit)
+        size += len(unit.nodes) * (_DOUBLING_VARIABLES + len(unit.variables)) // _DOUBLING_VARIABLES
+        if size >= BATCH_SIZE:
+            yield members
+            members, size = [], 0
+    if members:
+        yield members
+
+
+def _check_input_names(description: DetectorDescription) -> None:
+    """New inputs go at the end, so an older ranker reads the first of them."""
+    computed = input_names(description.settings.hidden)
+    for number, name in enumerate(description.ranker_inputs):
+        if number >= len(computed) or name != computed[number]:
+            raise ValueError(f"its ranker reads {name!r} as input {number}, which this varmisuse does not give there")
+
+
+def _check_ranker(arrays: Weights, named_inputs: int) -> None:
+    inputs, hidden = arrays["mean"].size, arrays["bias"].size
+    shapes = {
+        "mean": (inputs,),
+        "scale": (inputs,),
+        "linear": (inputs,),
+        "first": (inputs, hidden),
+        "bias": (hidden,),
+        "second": (hidden,),
+        "offset": (1,),
+    }
+    for name, shape in shapes.items():
+        if arrays[name].shape != shape:
+            raise ValueError(f"{name} in {RANKER} has the shape {arrays[name].shape}, not {shape}")
+    if inputs > named_inputs:
+        raise ValueError(f"its ranker reads {inputs} inputs, and only {named_inputs} have names")
+    if not (arrays["scale"] > 0).all():
+        raise ValueError(f"a scale in {RANKER} is not positive")
+    if abs(arrays["offset"][0]) > UNREACHED_BY_RANKER:
+        raise ValueError(f"the offset in {RANKER} outweighs all evidence")

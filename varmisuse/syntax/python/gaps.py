@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from varmisuse.syntax.lexicon import CLOSERS, LINE, NAME, OPENERS, scan
 from varmisuse.syntax.mending.comments import joined_comments, run_of

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,9 +10,10 @@ import numpy as np
 from varmisuse.detect.network.model import Model
 from varmisuse.detect.network.scores import Floats
 from varmisuse.detect.pipeline import logit_of, merge_rivals, rank
+from varmisuse.detect.ranker.names import input_names
 from varmisuse.errors import VarmisuseError
 from varmisuse.runtime import folder as layout
-from varmisuse.runtime.folder import Description
+from varmisuse.runtime.kinds.detector import DetectorDescription
 from varmisuse.runtime.levels import LEVELS
 from varmisuse.training.corpus.fixes import Fix, by_source
 from varmisuse.training.corpus.shards import Shard
@@ -62,8 +62,9 @@ def calibrate(
     samples = _mature_samples(model, shards)
     if fixes:
         samples += _buggy_samples(model, shards, fixes, repos)
-        ranker_arrays, logits = train_ranker(samples, description.architecture.hidden)
+        ranker_arrays, logits = train_ranker(samples, description.settings.hidden)
         parts[layout.RANKER] = write_arrays(ranker_arrays)
+        description = description.with_ranker(input_names(description.settings.hidden))
     else:
         logits = [rank(sample.suspects, model.ranker) for sample in samples]
     curve = WarningCurve(samples, logits)
@@ -107,12 +108,12 @@ def _buggy_samples(model: Model, shards: Sequence[Shard], fixes: Sequence[Fix], 
     return samples
 
 
-def _with_thresholds(description: Description, curve: WarningCurve, tally: Tally) -> Description:
+def _with_thresholds(description: DetectorDescription, curve: WarningCurve, tally: Tally) -> DetectorDescription:
     scale = curve.scale()
-    description = replace(description, confidence_offset=scale.confidence_offset, thresholds=scale.thresholds)
-    if tally.clean and description.architecture.objective == "slots":  # the paper's no-bug logit is learned
+    description = description.with_levels(scale.confidence_offset, scale.thresholds)
+    if tally.clean and description.settings.objective == "slots":  # the paper's no-bug logit is learned
         no_bug_offset = np.quantile(np.maximum(tally.clean, _LOWEST_LOGIT), NO_BUG_ACCURACY)
-        description = replace(description, no_bug_offset=float(no_bug_offset))
+        description = description.with_no_bug_offset(float(no_bug_offset))
     return description
 
 
@@ -127,7 +128,7 @@ def _measure(model: Model, shards: Sequence[Shard]) -> Figures:
     return _figures(model.description, _synthetic_tally(model, shards), WarningCurve(samples, logits))
 
 
-def _figures(description: Description, tally: Tally, curve: WarningCurve) -> Figures:
+def _figures(description: DetectorDescription, tally: Tally, curve: WarningCurve) -> Figures:
     synthetic = tally.figures(description.no_bug_offset)
     figures: Figures = {
         "injected bugs found and repaired": synthetic["joint"],

@@ -1,20 +1,27 @@
-"""What the training loop and the export need of any network."""
+"""What training and the export need of a network that reads units."""
 
 from torch import Tensor, nn
 
-from varmisuse.runtime.architecture import Architecture
+from varmisuse.runtime.kinds.common import EncoderSettings
+from varmisuse.runtime.nodes import Inputs
 from varmisuse.runtime.vocabulary import Vocabulary
-from varmisuse.training.networks.layers import Inputs
+from varmisuse.training.networks.layers import Tensors
+
+SAMPLE = "def f(a, b):\n    c = a + b\n    return c, a\n\ndef g(d, e):\n    return d[e]\n"
 
 
 class Network(nn.Module):
     """Maps a batch's inputs to two outputs."""
 
-    def __init__(self, architecture: Architecture, vocabulary: Vocabulary) -> None:
+    def __init__(self, settings: EncoderSettings, vocabulary: Vocabulary) -> None:
         super().__init__()
-        self.architecture = architecture
+        self.settings = settings
         self.vocabulary = vocabulary
 
-    def loss(self, inputs: Inputs, outputs: tuple[Tensor, Tensor]) -> Tensor:
+    def loss(self, inputs: Tensors, outputs: tuple[Tensor, Tensor]) -> Tensor:
         """Return the loss, summed over the rows of `inputs["target"]`."""
+        raise NotImplementedError
+
+    def sample_inputs(self) -> Inputs:
+        """Return the inputs for `SAMPLE`, which the export traces the network with."""
         raise NotImplementedError

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from torch import Tensor, nn
 
-from varmisuse.training.networks.layers import Inputs
+from varmisuse.training.networks.layers import Tensors
 
 
 class Pass(NamedTuple):
@@ -26,6 +26,6 @@ class Encoding(NamedTuple):
 class Encoder(nn.Module):
     """A bidirectional LSTM with dynamic embeddings."""
 
-    def forward(self, inputs: Inputs) -> Encoding:
+    def forward(self, inputs: Tensors) -> Encoding:
         """Read a batch in both directions."""
         raise NotImplementedError

@@ -8,53 +8,60 @@ import torch
 from torch import Tensor, nn
 
 from varmisuse.detect.network.inputs import AROUND, ORIGINS, PLACES
-from varmisuse.runtime.architecture import Architecture
+from varmisuse.runtime.kinds.common import EncoderSettings
 from varmisuse.runtime.vocabulary import FIRST_KNOWN_PIECE, PIECES, Vocabulary
 from varmisuse.training.networks.encoder import Encoder, Encoding, Pass
-from varmisuse.training.networks.layers import Inputs, LaneLSTM, embedding_table, rows, rows_or_zero
+from varmisuse.training.networks.layers import LaneLSTM, Tensors, embedding_table, rows, rows_or_zero
 
 
 class Direction(nn.Module):
     """One direction's three LSTMs."""
 
-    def __init__(self, sizes: Architecture, direction: str) -> None:
+    def __init__(self, sizes: EncoderSettings, direction: str) -> None:
         super().__init__()
         self.direction = direction
         self.context = LaneLSTM(sizes.embedding, sizes.embedding)
         self.dynamic = LaneLSTM(2 * sizes.embedding, sizes.dynamic)
         self.main = LaneLSTM(sizes.embedding + sizes.dynamic, sizes.main)
 
-    def forward(self, inputs: Inputs, nodes: Tensor, places: Tensor) -> Pass:
+    def forward(self, inputs: Tensors, nodes: Tensor, places: Tensor) -> Pass:
         """`nodes` is [N, embedding] and `places` [O, embedding]."""
         along_nodes = inputs[f"node_{self.direction}"], inputs[f"node_{self.direction}_step"]
         along_variables = inputs[f"variable_{self.direction}"], inputs[f"variable_{self.direction}_step"]
-        context = 2 * self.context(nodes, *along_nodes) + 0.5 * nodes
+        context = 2 * self.context(nodes, *along_nodes) + 0.5 * nodes  # [N, embedding]
+
+        # Equations 1 and 2: a variable's embedding changes at its own occurrences, and nowhere else.
         seen = torch.cat([rows(context, inputs["occurrence_node"]), places], 1)
-        embeddings = 2 * self.dynamic(seen, *along_variables)  # equations 1 and 2
+        embeddings = 2 * self.dynamic(seen, *along_variables)  # [O, dynamic]
+
+        # Equation 3: the main LSTM reads each node with its variable's embedding.
         read = torch.cat([context, rows_or_zero(embeddings, inputs["occurrence"])], 1)
-        return Pass(2 * self.main(read, *along_nodes), embeddings)  # equation 3
+        states = 2 * self.main(read, *along_nodes)  # [N, main]
+        return Pass(states, embeddings)
 
 
 class NamedNodes(nn.Module):
     """Static embeddings of nodes, with a name built from its pieces."""
 
-    def add_tables(self, sizes: Architecture, vocabulary: Vocabulary) -> None:
+    def add_tables(self, sizes: EncoderSettings, vocabulary: Vocabulary) -> None:
         """Create the parameters."""
         self.piece_table = embedding_table(FIRST_KNOWN_PIECE + len(vocabulary.pieces), sizes.embedding)
         self.type_table = embedding_table(1 + len(vocabulary.symbols), sizes.embedding)
         self.role_table = embedding_table(1 + len(vocabulary.symbols), sizes.embedding)
         self.piece_gates = nn.Parameter(0.6 + torch.randn(PIECES, sizes.embedding) * 0.1)
 
-    def embed(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+    def embed(self, inputs: Tensors) -> tuple[Tensor, Tensor]:
         """Return the embeddings of the batch's distinct names, and of each node's type and role."""
-        names = (rows(self.piece_table, inputs["pieces"]) * self.piece_gates).sum(1)
-        return names, rows(self.type_table, inputs["type"]) + rows(self.role_table, inputs["role"])
+        pieces = rows(self.piece_table, inputs["pieces"])  # [names, PIECES, embedding]
+        names = (pieces * self.piece_gates).sum(1)
+        syntax = rows(self.type_table, inputs["type"]) + rows(self.role_table, inputs["role"])  # [N, embedding]
+        return names, syntax
 
 
 class LayeredEncoder(Encoder, NamedNodes):
     """The encoder of the bundled detectors."""
 
-    def __init__(self, sizes: Architecture, vocabulary: Vocabulary) -> None:
+    def __init__(self, sizes: EncoderSettings, vocabulary: Vocabulary) -> None:
         super().__init__()
         self.add_tables(sizes, vocabulary)
         self.place_table = embedding_table(PLACES, sizes.embedding)
@@ -63,17 +70,18 @@ class LayeredEncoder(Encoder, NamedNodes):
         self.left_to_right = Direction(sizes, "forward")
         self.right_to_left = Direction(sizes, "backward")
 
-    def forward(self, inputs: Inputs) -> Encoding:
+    def forward(self, inputs: Tensors) -> Encoding:
         """Read a batch in both directions."""
         names, syntax = self.embed(inputs)
         syntax = syntax + rows(self.place_table, inputs["place"])
         nodes = syntax + rows(names, inputs["name"]) + rows(self.origin_table, inputs["origin"])
-        blind = syntax + rows_or_zero(names, inputs["blind_name"])
+        blind = syntax + rows_or_zero(names, inputs["blind_name"])  # the same without the names that are read
         if torch.is_autocast_enabled(nodes.device.type):
-            names, nodes, blind = (part.to(torch.bfloat16) for part in (names, nodes, blind))
+            names, nodes, blind = names.bfloat16(), nodes.bfloat16(), blind.bfloat16()
+
         # With this, a dynamic embedding also learns what lies just beyond an occurrence: the `Path` of `p = Path()`.
-        around = rows_or_zero(blind, inputs["around"]) * self.around_gates.to(blind.dtype)
+        around = rows_or_zero(blind, inputs["around"]) * self.around_gates.to(blind.dtype)  # [O, AROUND, embedding]
         places = around.sum(1).to(blind.dtype) + 0.5 * rows(blind, inputs["occurrence_node"])
-        return Encoding(
-            self.left_to_right(inputs, nodes, places), self.right_to_left(inputs, nodes, places), names, places
-        )
+        forward = self.left_to_right(inputs, nodes, places)
+        backward = self.right_to_left(inputs, nodes, places)
+        return Encoding(forward, backward, names, places)

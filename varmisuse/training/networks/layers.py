@@ -3,15 +3,18 @@
 import torch
 from torch import Tensor, nn
 
-Inputs = dict[str, Tensor]
+Tensors = dict[str, Tensor]  # a network's inputs, by name
 NEVER = -1e4  # a logit whose probability is 0
+# cuDNN's LSTM does so whichever type was asked for, and without loss scaling its small gradients would vanish.
+AUTOCASTS_LSTM_TO_FLOAT16 = ("cuda",)
 
 
 def rows(table: Tensor, index: Tensor) -> Tensor:
     """Return `table[index]`, with a faster backward pass than indexing has."""
     if index.dim() == 1:
         return table.index_select(0, index)
-    return table.index_select(0, index.flatten()).reshape(-1, index.shape[1], table.shape[1])
+    flat = table.index_select(0, index.flatten())
+    return flat.reshape(-1, index.shape[1], table.shape[1])
 
 
 def rows_or_zero(table: Tensor, index: Tensor) -> Tensor:
@@ -19,9 +22,11 @@ def rows_or_zero(table: Tensor, index: Tensor) -> Tensor:
     return rows(torch.cat([table, torch.zeros_like(table[:1])]), index)
 
 
-def against_keys(queries: Tensor, keys: Tensor, inputs: Inputs) -> Tensor:
+def against_keys(queries: Tensor, keys: Tensor, inputs: Tensors) -> Tensor:
     """Return [unit, slot, occurrence]: the product of each slot's query with each key of the same unit."""
-    return rows_or_zero(queries, inputs["slot_grid"]) @ rows_or_zero(keys, inputs["key_grid"]).transpose(1, 2)
+    queries_by_unit = rows_or_zero(queries, inputs["slot_grid"])  # [unit, slot, size]
+    keys_by_unit = rows_or_zero(keys, inputs["key_grid"])  # [unit, occurrence, size]
+    return queries_by_unit @ keys_by_unit.transpose(1, 2)
 
 
 def surprise(probability: Tensor) -> Tensor:
@@ -51,7 +56,7 @@ class LSTMWeights(nn.Module):
 
 
 class LaneLSTM(LSTMWeights):
-    """One fused LSTM call over sequences that are packed as in `inference.lanes`.
+    """One fused LSTM call over sequences that are packed as in `runtime.lanes`.
 
     An extra input channel is 1 on empty steps. Its fixed weights shut every gate, so the next sequence in the lane
     starts from a zero state, as if it were alone.
@@ -64,11 +69,33 @@ class LaneLSTM(LSTMWeights):
         self.register_buffer("shut", torch.full((4 * size, 1), NEVER), persistent=False)
 
     def forward(self, items: Tensor, lanes: Tensor, steps: Tensor) -> Tensor:
-        """Map [items, inputs] to [items, size]."""
-        size = self.state_weight.shape[1]
-        empty = torch.cat([torch.zeros_like(items[:1]), torch.ones_like(items[:1, :1])], 1)
-        packed = rows(torch.cat([torch.cat([items, torch.zeros_like(items[:, :1])], 1), empty]), lanes)
-        weights = [torch.cat([self.input_weight, self.shut], 1), self.state_weight, self.bias, self.bias * 0]
-        start = packed.new_zeros((1, lanes.shape[1], size))
-        states = torch.lstm(packed, (start, start), weights, True, 1, 0.0, self.training, False, False)[0]
-        return rows(states.reshape(-1, size), steps)
+        """Map [items, inputs] to [items, size]. `lanes` is [steps, lanes], and `steps` says where each item is."""
+        empty_step = torch.cat([torch.zeros_like(items[:1]), torch.ones_like(items[:1, :1])], 1)
+        with_channel = torch.cat([items, torch.zeros_like(items[:, :1])], 1)
+        packed = rows(torch.cat([with_channel, empty_step]), lanes)  # [steps, lanes, inputs + 1]
+        device = packed.device.type
+        if device in AUTOCASTS_LSTM_TO_FLOAT16:
+            with torch.autocast(device, enabled=False):
+                states = self._read(packed.float()).to(packed.dtype)
+        else:
+            states = self._read(packed)
+        return rows(states.reshape(-1, self.state_weight.shape[1]), steps)
+
+    def _read(self, packed: Tensor) -> Tensor:
+        """Return [steps, lanes, size]."""
+        input_weight = torch.cat([self.input_weight, self.shut], 1)
+        second_bias = self.bias * 0  # torch's LSTM has two
+        weights = [input_weight, self.state_weight, self.bias, second_bias]
+        start = packed.new_zeros((1, packed.shape[1], self.state_weight.shape[1]))
+        states, _, _ = torch.lstm(
+            packed,
+            (start, start),
+            weights,
+            has_biases=True,
+            num_layers=1,
+            dropout=0.0,
+            train=self.training,
+            bidirectional=False,
+            batch_first=False,
+        )
+        return states

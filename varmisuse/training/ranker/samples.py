@@ -75,7 +75,7 @@ def in_injected(model: Model, shard: Shard, count: int) -> Sample:
 
 def can_have_ranker(model: Model) -> bool:
     """The pointer objective has no hidden vectors, and so no ranker."""
-    return model.description.architecture.objective == "slots"
+    return model.description.settings.objective == "slots"
 
 
 def _labelled(model: Model, bugs: Iterable[_KnownBug]) -> tuple[Suspects, NDArray[np.bool_]]:

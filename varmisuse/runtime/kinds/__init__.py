@@ -1,0 +1,1 @@
+"""What `model.json` holds for each kind of model. These modules import msgspec, so import them late."""

@@ -1,0 +1,1 @@
+"""What only the training of a completion model needs."""

@@ -1,0 +1,97 @@
+"""Training a detector."""
+
+from pathlib import Path
+
+import numpy as np
+
+from varmisuse.detect.network.model import Model
+from varmisuse.runtime import folder as layout
+from varmisuse.runtime.kinds.detector import DetectorDescription, DetectorSettings
+from varmisuse.runtime.lanes import Index
+from varmisuse.runtime.levels import LEVELS
+from varmisuse.runtime.nodes import Inputs
+from varmisuse.runtime.vocabulary import Vocabulary
+from varmisuse.syntax.tree.units import ENCODING_VERSION
+from varmisuse.training.card import has_improved, results_text
+from varmisuse.training.checkpoint import Progress
+from varmisuse.training.detector.calibration import calibrate
+from varmisuse.training.detector.examples import pointer_example, slots_example
+from varmisuse.training.detector.network import Detector
+from varmisuse.training.export import load_weights, network_parts, write_model
+from varmisuse.training.unit_job import UnitJob
+
+_PACKED_LENGTH = 200  # the layered encoder packs units of up to so many nodes together without padding
+
+
+def load_detector(folder: Path) -> Detector:
+    """Rebuild the torch module of a model that a scan accepts."""
+    model = Model.load(folder)
+    network = Detector(model.description.settings, model.vocabulary)
+    load_weights(network, model)
+    return network
+
+
+def uncalibrated(language: str, settings: DetectorSettings) -> DetectorDescription:
+    """Describe a detector that has no ranker, and whose levels are yet to be set."""
+    thresholds = dict.fromkeys(LEVELS, 0.5)
+    return DetectorDescription(language=language, encoding=ENCODING_VERSION, settings=settings, thresholds=thresholds)
+
+
+class DetectorJob(UnitJob[DetectorSettings]):
+    """After the loop come the ranker, if the recipe names fixes, and the thresholds."""
+
+    settings_type = DetectorSettings
+    unit_noun = "functions"
+    fewest_units = 50
+
+    @property
+    def command(self) -> str:
+        return "scan"
+
+    @property
+    def mixed_length(self) -> int:
+        return _PACKED_LENGTH if self.settings.encoder == "layered" else 0
+
+    def bundled(self, language: str) -> Path:
+        return layout.bundled(language)
+
+    def view(self, settings: DetectorSettings) -> str:
+        return "functions"
+
+    def knows_values(self, settings: DetectorSettings) -> bool:
+        return settings.encoder == "paper"
+
+    def new_network(self, settings: DetectorSettings, vocabulary: Vocabulary) -> Detector:
+        return Detector(settings, vocabulary)
+
+    def adaptable(self, base: Path) -> Detector:
+        network = load_detector(base)
+        keeps_ranker = Model.load(base).ranker is not None and not self.run.fixes
+        if keeps_ranker:
+            # The ranker reads the hidden vector, whose units must keep their meaning.
+            network.objective.requires_grad_(False)
+        return network
+
+    def example(self, batch: Index, random: np.random.Generator) -> Inputs:
+        if self.settings.objective == "slots":
+            return slots_example(self.data, batch, self.settings)
+        return pointer_example(self.data, batch, self.settings, random)
+
+    def finish(self, folder: Path, progress: Progress) -> str:
+        self.run.tell("Setting thresholds on held-out code.")
+        description = uncalibrated(self.language, self.settings)
+        inherited = {}
+        if self.base:
+            description = layout.read_as(self.base, DetectorDescription)
+            inherited = layout.read_parts(self.base, description)
+        write_model(folder, description, inherited | network_parts(self.network))
+
+        calibration = calibrate(folder, self.shards, self.run.fixes, self.run.plan.repos, self.base)
+        notes = [calibration.note]
+        worse = calibration.worse()
+        if worse and has_improved(progress):
+            notes.append(f"Worse than before: {'; '.join(worse)}.")
+        results = results_text(progress, calibration.before if self.base else None, calibration.after, notes)
+        card = self.card(self.settings.objective, "A finding is a guess from one function's code.")
+        card.write(folder, progress, results)
+        return results

@@ -1,0 +1,74 @@
+"""The `slots` objective: at every read, predict the variable from all that does not see that read."""
+
+import torch
+from torch import Tensor, nn
+
+from varmisuse.detect.network.batch import MOST_CANDIDATES
+from varmisuse.detect.network.features import PAIR_FEATURES
+from varmisuse.runtime.kinds.detector import DetectorSettings
+from varmisuse.training.networks.encoder import Encoding
+from varmisuse.training.networks.layers import NEVER, Tensors, rows, rows_or_zero
+
+
+class SlotsObjective(nn.Module):
+    """Softmax over a slot's candidates is the fix pointer. How far the written one trails is the bug pointer."""
+
+    def __init__(self, sizes: DetectorSettings) -> None:
+        super().__init__()
+        self.query = nn.Linear(3 * sizes.main + 2 * sizes.embedding, sizes.query)
+        self.query_gate = nn.Linear(sizes.query, sizes.match)
+        self.query_bias = nn.Linear(sizes.query, sizes.match)
+        self.context_gates = nn.Parameter(torch.randn(3, sizes.embedding) * 0.3)
+        self.before = nn.Linear(sizes.dynamic + sizes.main, sizes.match)
+        self.after = nn.Linear(sizes.dynamic + sizes.main, sizes.match)
+        self.write = nn.Linear(sizes.main, sizes.match)
+        self.name = nn.Linear(sizes.embedding, sizes.match)
+        self.features = nn.Linear(PAIR_FEATURES, sizes.match)
+        self.mix_products = nn.Linear(sizes.match, sizes.hidden)
+        self.mix_sums = nn.Linear(sizes.match, sizes.hidden, bias=False)
+        self.score = nn.Linear(sizes.hidden, 1, bias=False)
+
+    def forward(self, inputs: Tensors, encoding: Encoding) -> tuple[Tensor, Tensor]:
+        """Return each pair's logit [P] and the hidden vector behind it [P, hidden]."""
+        query = self._query(inputs, encoding)
+        key = self._key(inputs, encoding)
+        products = key * rows(self.query_gate(query), inputs["slot"])  # [P, match]
+        sums = (key + rows(self.query_bias(query), inputs["slot"])).relu()
+        hidden = (self.mix_products(products) + self.mix_sums(sums)).relu()
+        return self.score(hidden)[:, 0], hidden
+
+    def _query(self, inputs: Tensors, encoding: Encoding) -> Tensor:
+        """Return [S, query]: what stands around each slot."""
+        context_names = rows(encoding.names, inputs["slot_context"])  # [S, 3, embedding]
+        context = (context_names * self.context_gates).sum(1).to(encoding.names.dtype)
+        view = [
+            rows(encoding.forward.states, inputs["slot_left"]),
+            rows(encoding.forward.states, inputs["slot_parent"]),
+            rows_or_zero(encoding.backward.states, inputs["slot_right"]),
+            rows(encoding.places, inputs["slot_occurrence"]),
+            context,
+        ]
+        query: Tensor = self.query(torch.cat(view, 1))
+        return query.relu()
+
+    def _key(self, inputs: Tensors, encoding: Encoding) -> Tensor:
+        """Return [P, match]: each candidate as it is on both sides of the slot, with its last write and its name."""
+        forward, backward = encoding.forward, encoding.backward
+        node = inputs["occurrence_node"]
+        before = self.before(torch.cat([forward.embeddings, rows(forward.states, node)], 1))  # [O, match]
+        after = self.after(torch.cat([backward.embeddings, rows(backward.states, node)], 1))
+        key = rows_or_zero(before, inputs["before"]) + rows_or_zero(after, inputs["after"])
+
+        writes = self.write(rows(forward.states, inputs["write_end"]))
+        key = key + rows_or_zero(writes, inputs["write"])
+        names = self.name(rows(encoding.names, inputs["variable_name"]))
+        key = key + rows(names, inputs["candidate"])
+        features: Tensor = self.features(inputs["features"].T)
+        return key + features
+
+    def loss(self, inputs: Tensors, outputs: tuple[Tensor, Tensor]) -> Tensor:
+        """Return the cross-entropy of the written variables, summed over slots."""
+        logits = outputs[0].float()
+        table = logits.new_full((len(inputs["target"]), MOST_CANDIDATES), NEVER)  # [S, candidate]
+        table[inputs["slot"], inputs["column"]] = logits
+        return nn.functional.cross_entropy(table, inputs["target"], reduction="sum")
