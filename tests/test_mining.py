@@ -8,6 +8,8 @@ import pytest
 from helpers import FIXED_PYTHON, JAVASCRIPT, JAVASCRIPT_BUG, PYTHON, PYTHON_BUG, commit, git, write
 
 from varmisuse.training.corpus.fixes import buggy_code, read_fixes
+from varmisuse.training.corpus.mining.mine import mine
+from varmisuse.training.corpus.sources import Source
 
 BOX = """\
 from shapes import Canvas, Pen
@@ -139,3 +141,14 @@ def test_changes_that_are_no_fix(mined, right, wrong, subject):
 def test_a_swap_that_was_taken_back_is_no_fix(mined):
     swapped = BOX.replace("Canvas(width, height", "Canvas(height, width")
     assert mined("a.py", BOX, swapped, BOX) == []
+
+
+def test_the_reads_can_be_left_out(mined, project):
+    wrong_pen = BOX.replace("Pen(WIDE", "Pen(NARROW")
+    fixes = mined("a.py", wrong_pen + PYTHON, BOX + PYTHON, BOX + FIXED_PYTHON, subject="A TYPO")
+    assert [fix.kind for fix in fixes] == ["read", "outer"]
+    assert mine(Source(project.name, project), "python", with_reads=False) == fixes[1:]
+
+
+def test_a_fix_is_found_when_a_line_is_added_elsewhere(mined):
+    assert places(mined("a.py", PYTHON, "import os\n" + FIXED_PYTHON)) == [PYTHON_BUG]

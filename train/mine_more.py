@@ -1,11 +1,11 @@
 """Mine the corpus for the fixes that train/*-fixes.jsonl lack, a repository at a time.
 
-    python train/mine_more.py --repos DIR --work DIR [--first FILE] [--merge-only]
+    python train/mine_more.py --repos DIR --work DIR [--merge-only]
 
-The repositories of train/python.jsonl and train/javascript.jsonl that have a clone under `--repos` are mined, those
-named in `--first` before the others. Each one's fixes are kept in `--work`, so the same command resumes a run. At the
-end they are merged into train/*-more-fixes.jsonl, and train/*-more-fixes-sources.jsonl lists the repositories that
-those cover.
+Each repository of train/python.jsonl and train/javascript.jsonl that has a clone under `--repos` is mined: for every
+kind if it has no fix yet, and otherwise for the kinds other than reads. Each one's fixes are kept in `--work`, so the
+same command resumes a run. At the end they are merged into train/*-more-fixes.jsonl, and
+train/*-more-fixes-sources.jsonl lists the repositories that those cover.
 """
 
 import argparse
@@ -47,15 +47,23 @@ def write_rows(path: Path, rows: list[Fix] | list[PinnedRepository]) -> None:
         file.writelines(map(as_line, rows))
 
 
-def mine_missing(repos: Path, work: Path, first: set[str]) -> None:
-    """Mine each repository that has no result yet."""
+def first_fixes(family: str) -> list[Fix]:
+    """Return the reads that were mined before the other kinds were."""
+    return read_fixes(TRAIN / f"{family}-fixes.jsonl")
+
+
+def mine_missing(repos: Path, work: Path) -> None:
+    """Mine each repository that has no result yet, starting with those that have no reads either."""
     waiting = []
+    have_reads = set()
     for family in FAMILIES:
         waiting += [item for item in listed(family) if not item.result(work).exists()]
-    waiting.sort(key=lambda item: (item.row.repo not in first, item.row.repo))
+        have_reads.update(fix.repo for fix in first_fixes(family))
+    waiting.sort(key=lambda item: (item.row.repo in have_reads, item.row.repo))
     for item in waiting:
         try:
-            fixes = mine(pinned_source(item.row, repos), item.family)
+            source = pinned_source(item.row, repos)
+            fixes = mine(source, item.family, with_reads=item.row.repo not in have_reads)
         except VarmisuseError as error:
             print(f"{item.row.repo} is left for a later run: {error}", file=sys.stderr)
             continue
@@ -72,7 +80,7 @@ def merge(family: str, work: Path) -> None:
     """Update the family's two files. A repository that `work` has no result for keeps the rows that it has."""
     fixes_file = TRAIN / f"{family}-more-fixes.jsonl"
     sources_file = TRAIN / f"{family}-more-fixes-sources.jsonl"
-    known = set(map(change_of, read_fixes(TRAIN / f"{family}-fixes.jsonl")))
+    known = set(map(change_of, first_fixes(family)))
     earlier_fixes = read_fixes(fixes_file) if fixes_file.exists() else []
     earlier_sources = read_rows(sources_file, PinnedRepository) if sources_file.exists() else []
     earlier_names = {row.repo for row in earlier_sources}
@@ -95,12 +103,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--repos", type=Path, required=True, help="clones named owner+name")
     parser.add_argument("--work", type=Path, required=True)
-    parser.add_argument("--first", type=Path, help="repositories to begin with, one to a line")
     parser.add_argument("--merge-only", action="store_true")
     options = parser.parse_args()
     if not options.merge_only:
-        first = set(options.first.read_text().split()) if options.first else set()
-        mine_missing(options.repos, options.work, first)
+        mine_missing(options.repos, options.work)
     for family in FAMILIES:
         merge(family, options.work)
 

@@ -33,10 +33,10 @@ def says_fix(subject: str) -> bool:
     return bool(_SAYS_FIX.search(subject))
 
 
-def small_changes(clone: Path, wanted: PathFilter) -> list[FileChange]:
+def small_changes(clone: Path, wanted: PathFilter, *, only_if_says_fix: bool) -> list[FileChange]:
     """Return the small changes to wanted files, on every ref of the clone. Of equal ones, the oldest stands."""
     by_blobs = {}
-    for changes in _commits(clone):
+    for changes in _commits(clone, only_if_says_fix):
         for change in _if_small(changes, wanted):
             by_blobs[change.old_blob, change.new_blob] = change
 
@@ -54,10 +54,12 @@ def small_changes(clone: Path, wanted: PathFilter) -> list[FileChange]:
     return sorted(small, key=lambda change: change.path)
 
 
-def _commits(clone: Path) -> Iterator[list[FileChange]]:
+def _commits(clone: Path, only_if_says_fix: bool) -> Iterator[list[FileChange]]:
     """Yield the changes of each commit that has one parent, newest first."""
     # Under -z, paths come as they are. Otherwise git quotes those that are not plain ASCII.
-    options = ("--all", "--min-parents=1", "--no-merges", "--raw", "--no-renames", "--no-abbrev", "-z")
+    options = ["--all", "--min-parents=1", "--no-merges", "--raw", "--no-renames", "--no-abbrev", "-z"]
+    if only_if_says_fix:
+        options += ["--extended-regexp", "--regexp-ignore-case", f"--grep={_SAYS_FIX.pattern}"]
     fields = iter(split_fields(git(clone, "log", *options, "--format=%P %H %s")))
     parent = commit = subject = ""
     changes: list[FileChange] = []

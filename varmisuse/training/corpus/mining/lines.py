@@ -1,6 +1,7 @@
 """Mining's second pass, on bytes: the lines in which one word changed, or two changed places."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -107,16 +108,26 @@ def _difference(old: Lines, new: Lines) -> _Difference:
 
 
 def _hunks(old: Lines, new: Lines) -> list[tuple[range, range]]:
-    """Return each run of old lines with the new ones that replace it."""
+    """Return each run of old lines with the new ones that replace it, or none if no line kept its punctuation."""
     # The matcher is slow, so it gets only what lies between the equal lines at either end.
     head = _equal_lines(old, new)
     tail = _equal_lines(old[head:][::-1], new[head:][::-1])
-    matcher = SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail])
+    old_middle = old[head : len(old) - tail]
+    new_middle = new[head : len(new) - tail]
+    if _punctuation_of_surplus(old_middle, new_middle).isdisjoint(_punctuation_of_surplus(new_middle, old_middle)):
+        return []
+    matcher = SequenceMatcher(None, old_middle, new_middle)
     hunks = []
     for tag, old_start, old_stop, new_start, new_stop in matcher.get_opcodes():
         if tag != "equal":
             hunks.append((range(head + old_start, head + old_stop), range(head + new_start, head + new_stop)))
     return hunks
+
+
+def _punctuation_of_surplus(lines: Lines, others: Lines) -> set[bytes]:
+    """Return the lines that `others` has fewer of, with their words taken out."""
+    surplus = Counter(lines) - Counter(others)
+    return {_WORD.sub(b"", line) for line in surplus}
 
 
 def _equal_lines(old: Lines, new: Lines) -> int:

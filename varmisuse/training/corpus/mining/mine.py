@@ -36,14 +36,14 @@ class _Chances(NamedTuple):
     other_kind: bool
 
 
-def mine(source: Source, family: str | None) -> list[Fix]:
-    """Return the fixes in a repository's whole history."""
+def mine(source: Source, family: str | None, *, with_reads: bool = True) -> list[Fix]:
+    """Return the fixes in a repository's whole history. Without the reads, far fewer commits need a look."""
     with source.fetched(history=True) as clone:
-        changes = small_changes(clone, lambda path: is_own_code(path, family))
-        return _fixes_among(changes, source.name, clone)
+        changes = small_changes(clone, lambda path: is_own_code(path, family), only_if_says_fix=not with_reads)
+        return _fixes_among(changes, source.name, clone, with_reads)
 
 
-def _fixes_among(file_changes: Iterable[FileChange], repo: str, clone: Path) -> list[Fix]:
+def _fixes_among(file_changes: Iterable[FileChange], repo: str, clone: Path, with_reads: bool) -> list[Fix]:
     """Rebased copies count once, and changes that were taken back not at all."""
     judged: dict[_Signature, Fix | None] = {}
     seen: set[_Signature] = set()
@@ -58,7 +58,7 @@ def _fixes_among(file_changes: Iterable[FileChange], repo: str, clone: Path) -> 
                 if signature in judged:
                     continue
                 chances = _Chances(
-                    read=may_fix_read(change, old, file_change.subject),
+                    read=with_reads and may_fix_read(change, old, file_change.subject),
                     other_kind=may_fix_other_kind(change, old, new, file_change.subject),
                 )
                 if any(chances):
