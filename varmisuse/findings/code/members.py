@@ -64,7 +64,14 @@ class Members:
         if self._code.is_python:
             occurrence = self._code.occurrence(leaf.start_byte, name)
             return occurrence is not None and occurrence.scope.is_class and self._code.role(occurrence) is not Role.READ
-        if parent.type in _PARAMETERS:  # `constructor(private width)`
-            return any(child.type in ("accessibility_modifier", "readonly") for child in parent.children)
+        if is_parameter_property(parent):
+            return True
         is_member = parent.type in FIELDS or (parent.type == "method_definition" and ancestry[2].type == "class_body")
         return is_member and leaf in (field(parent, "name"), field(parent, "property"))
+
+
+def is_parameter_property(node: Node) -> bool:
+    """Return whether a node is a parameter that is also an attribute, as in `constructor(private width)`."""
+    if node.type not in _PARAMETERS:
+        return False
+    return any(child.type in ("accessibility_modifier", "override_modifier", "readonly") for child in node.children)

@@ -47,8 +47,13 @@ def field(node: Node, name: str) -> Node | None:
 
 
 def fields(node: Node, *names: str) -> list[Node]:
-    """Return the children in some fields of the grammar."""
-    return [child for name in names for child in node.children_by_field_name(name)]
+    """Return the child in each of some fields that has one."""
+    return [child for child in map(node.child_by_field_name, names) if child]
+
+
+def alternatives(node: Node) -> list[Node]:
+    """Return a statement's `elif` and `else` clauses."""
+    return node.children_by_field_name("alternative")
 
 
 def parts(node: Node) -> list[Node]:
@@ -63,7 +68,9 @@ def value_of(assignment: Node) -> Node | None:
 
 def operator_of(node: Node) -> str:
     """Return a node's operator, or nothing. A chain of comparisons has all of its operators, with spaces between."""
-    return " ".join(operator.type for operator in fields(node, "operator", "operators"))
+    is_chain = node.type == "comparison_operator"
+    operators = node.children_by_field_name("operators") if is_chain else fields(node, "operator")
+    return " ".join(operator.type for operator in operators)
 
 
 def holds(node: Node | None, offset: int) -> bool:

@@ -80,7 +80,8 @@ def needs_an_object(ancestry: Ancestry) -> bool:
     """Return whether JavaScript throws when the first node is `undefined`."""
     value, user = past_wrappers(ancestry)[:2]
     kind = user.type
-    if any(child.type in ("optional_chain", "?.") for child in user.children[1:2]):
+    link = user.child(1) if user.child_count > 1 and kind in MEMBERS | SUBSCRIPTS | CALLS else None
+    if link and link.type in ("optional_chain", "?."):
         return False
     if kind in MEMBERS or kind in SUBSCRIPTS:
         return value == field(user, "object")

@@ -1,5 +1,7 @@
 """Facts about what the code calls a value: the parameter, key or variable that receives it, or the text beside it."""
 
+import re
+
 from tree_sitter import Node
 
 from varmisuse.findings.code.names import WORD
@@ -24,6 +26,7 @@ from varmisuse.findings.reasons.slip import Fact, Slip
 from varmisuse.findings.reasons.spelling import telling_word, words_of
 
 _GIVERS = GIVERS | kinds("augmented_assignment augmented_assignment_expression")
+_NAME = re.compile(r"#?[\w$-]{1,60}")
 _STRINGS = kinds("string template_string")
 _LONGEST = 200  # bytes of a value or a text that is looked into
 _SHORTEST_WORD = 3  # shorter ones turn up in a text by chance
@@ -42,13 +45,15 @@ def named_receiver(slip: Slip) -> Fact | None:
         if label is None:
             continue
         name = slip.code.text(label)
-        if not name.replace("$", "_").replace("-", "_").lstrip("#").isidentifier():
+        if not _NAME.fullmatch(name):
             continue
-        if index == 0 and _fits_better(name, slip):
-            return Fact(f"the {kind} is named `{name}`", (label.byte_range,))
+        if index == 0:
+            fact = _named(slip, f"the {kind}", label)
+            if fact:
+                return fact
         word = telling_word(name, slip.suggested, slip.found)
         if index and word and name != slip.suggested and not _has_word(slip, node, word):
-            return Fact(f"the result goes to `{name}`, but nothing in it has `{word}` in its name", (label.byte_range,))
+            return Fact(f"the result goes to `{name}`, but uses no name with the word `{word}`", (label.byte_range,))
     return None
 
 
@@ -57,10 +62,7 @@ def named_in_swap(slip: Slip) -> Fact | None:
     if slip.role is not Role.READ:
         return None
     kind, label = _receiver(slip, past_wrappers(slip.ancestry))
-    name = slip.code.text(label)
-    if label is None or not name.isidentifier() or not _fits_better(name, slip):
-        return None
-    return Fact(f"the {kind} that takes `{slip.found}` is named `{name}`", (label.byte_range,))
+    return _named(slip, f"the {kind} that takes `{slip.found}`", label)
 
 
 def named_in_text(slip: Slip) -> Fact | None:
@@ -69,10 +71,10 @@ def named_in_text(slip: Slip) -> Fact | None:
     if parent.type in ("interpolation", "template_substitution"):
         texts = [parent.prev_named_sibling]
     elif parent.type in ARGUMENTS or parent.type in ("binary_operator", "binary_expression"):
-        before = node.prev_named_sibling
-        is_call_on_text = parent.type in ARGUMENTS and parent.named_child_count == 1
-        callee = parent.prev_named_sibling if is_call_on_text else None  # `"...".format(width)`
-        texts = [before, (callee and callee.type in MEMBERS and field(callee, "object")) or None]
+        texts = [node.prev_named_sibling]
+        callee = parent.prev_named_sibling if parent.type in ARGUMENTS and parent.named_child_count == 1 else None
+        if callee and callee.type in MEMBERS:  # `"...".format(width)`
+            texts.append(field(callee, "object"))
     else:
         return None
     for text in texts:
@@ -129,15 +131,19 @@ def _named_value(slip: Slip) -> Fact | None:
     label = _last_name(value, is_key=True)
     if label is None or slip.code.text(value) == slip.receiver + slip.suggested:
         return None
+    return _named(slip, "the value", label)
+
+
+def _named(slip: Slip, subject: str, label: Node | None) -> Fact | None:
+    """Say what something is named, if that name is closer to the suggested one than to the found one."""
     name = slip.code.text(label)
-    if not name.isidentifier() or not _fits_better(name, slip):
+    if label is None or not _NAME.fullmatch(name):
         return None
-    return Fact(f"the value is named `{name}`", (label.byte_range,))
-
-
-def _fits_better(label: str, slip: Slip) -> bool:
-    is_same = words_of(label) == words_of(slip.suggested) != words_of(slip.found)
-    return is_same or telling_word(label, slip.suggested, slip.found) is not None
+    text = f"{subject} is named `{name}`"
+    if words_of(name) == words_of(slip.suggested) != words_of(slip.found):
+        return Fact(text, (label.byte_range,))
+    word = telling_word(name, slip.suggested, slip.found)
+    return Fact(f"{text}, which shares `{word}` with `{slip.suggested}`", (label.byte_range,)) if word else None
 
 
 def _has_word(slip: Slip, node: Node, word: str, but: Node | None = None) -> bool:

@@ -26,7 +26,7 @@ def ended_loop(slip: Slip) -> Fact | None:
     """Say: "`c` is the variable of a loop that has ended"."""
     name, variable = slip.found, slip.found_variable
     store = last_store(slip, name, variable)
-    loop = _loop_of(store) if store else None
+    loop = _loop_of(slip, store) if store else None
     if loop is None or not runs_before(store[store.index(loop) :], slip):
         return None
     return Fact(f"`{name}` is the variable of a loop that has ended", (span_of(store[0].start_byte, name),))
@@ -43,7 +43,7 @@ def untested_counter(slip: Slip) -> Fact | None:
         return None
     in_test = slip.code.first_use(slip.suggested, variable, test)
     in_step = slip.code.first_use(slip.suggested, variable, step)
-    if holds(test, slip.offset) and in_test is None and in_step and _loop_of(slip.code.ancestry(in_step)):
+    if holds(test, slip.offset) and in_test is None and in_step and _loop_of(slip, slip.code.ancestry(in_step)):
         return Fact(f"the loop steps `{slip.suggested}`, but its test does not use it", (step.byte_range,))
     if holds(step, slip.offset) and in_step is None and in_test and slip.role is not Role.READ:
         return Fact(f"the loop's test uses `{slip.suggested}`, but its step does not change it", (test.byte_range,))
@@ -95,12 +95,12 @@ def _loop_around(slip: Slip, variable: Variable) -> tuple[Node, int] | None:
     for loop in loops:
         head = (field(loop, "left") or field(loop, "initializer")) if loop.type in _EACH_LOOPS else None
         offset = slip.code.first_use(slip.suggested, variable, head) if head else None
-        if offset is not None and _loop_of(slip.code.ancestry(offset)) == loop:
+        if offset is not None and _loop_of(slip, slip.code.ancestry(offset)) == loop:
             return loop, offset
     return None
 
 
-def _loop_of(store: Ancestry) -> Node | None:
+def _loop_of(slip: Slip, store: Ancestry) -> Node | None:
     """Return the loop whose own variable an assignment sets or steps."""
     target, *around = whole_target(store)
     if around[0].type in _EACH_LOOPS and target == field(around[0], "left"):
@@ -110,7 +110,7 @@ def _loop_of(store: Ancestry) -> Node | None:
         return None
     # `for (i = 0, n = a.length; i < n; i++)` has only `i` as its variable.
     step = field(loop, "increment")
-    name = store[0].text
     steps = [step, *parts(step)] if step else []
-    is_stepped = any((field(node, "argument") or field(node, "left") or node).text == name for node in steps)
+    stepped = [slip.code.text(field(node, "argument") or field(node, "left")) for node in steps]
+    is_stepped = slip.code.text(store[0]) in stepped
     return loop if is_stepped and not holds(field(loop, "body"), target.start_byte) else None

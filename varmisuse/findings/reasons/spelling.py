@@ -1,6 +1,7 @@
 """The words that names are made of."""
 
 import re
+from functools import lru_cache
 
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
 
@@ -10,6 +11,7 @@ def words_of(name: str) -> list[str]:
     return [part.lower() for part in _PART.findall(name)]
 
 
+@lru_cache(maxsize=1024)
 def difference(first: str, second: str) -> tuple[str, str]:
     """Return what is left of two names without the words that both begin or end with: width and height, or x and y."""
     left, right = words_of(first), words_of(second)

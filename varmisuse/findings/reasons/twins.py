@@ -1,50 +1,20 @@
-"""Facts from nearby code that has the same shape as the code around a finding.
+"""Facts from nearby code that has the same shape as the code around a finding."""
 
-Two expressions have the same shape if they are the same kind of node, and differ only in their words.
-"""
+from itertools import islice
 
-import re
-from bisect import bisect_left
-from collections.abc import Iterator
-from itertools import accumulate, islice, pairwise
-from typing import NamedTuple
-
-from tree_sitter import Node
-
-from varmisuse.findings.code.names import WORD
-from varmisuse.findings.code.nodes import FUNCTIONS, field
+from varmisuse.findings.code.nodes import field
+from varmisuse.findings.reasons.shapes import Comparison, Twin, compare
 from varmisuse.findings.reasons.slip import Fact, Slip
 from varmisuse.findings.reasons.spelling import difference, telling_word, words_of
 
-_REACH = 1500  # bytes on either side of the finding
-_LONGEST = 300  # bytes of an expression that is compared
-_MOST_TWINS = 12  # of one expression, the nearest first
 _NEIGHBOURING = 3  # lines
 _FEWEST_WORDS = 3  # with fewer, shapes agree by chance
-_SPACE = b" \t\n\r\f\v"
-_TOKEN = re.compile(rb"(?:[\w$\x80-\xff]+|\S)\s*")
 _VALUE_FIELDS = ("right", "value", "condition")
-
-
-class _Twin(NamedTuple):
-    node: Node
-    words: list[str]
-
-
-class _Comparison(NamedTuple):
-    """One expression around the finding, and those of its shape."""
-
-    node: Node
-    parent: Node
-    words: list[str]
-    repaired: list[str]
-    slots: list[int]  # the indices of the words that the repair changes
-    twins: list[_Twin]
 
 
 def from_twins(slip: Slip) -> list[Fact]:
     """Return the best of each kind of fact, the strongest kind first."""
-    comparisons = list(_comparisons(slip))[::-1]  # the widest expression says most
+    comparisons = list(compare(slip))[::-1]  # the widest expression says most
     facts: list[Fact] = []
     for finder in (_parallel, _already_there, _as_repaired, _odd_one_out):
         found = (finder(slip, comparison) for comparison in comparisons)
@@ -52,9 +22,11 @@ def from_twins(slip: Slip) -> list[Fact]:
     return facts
 
 
-def _parallel(slip: Slip, comparison: _Comparison) -> Fact | None:
+def _parallel(slip: Slip, comparison: Comparison) -> Fact | None:
     """Say: "line 7 has the same shape, with `width` throughout"."""
     repaired, slot = comparison.repaired, comparison.slots[0]
+    if len(repaired) < _FEWEST_WORDS and slip.second_offset is None:
+        return None
     for twin in comparison.twins:
         changed = [index for index, word in enumerate(twin.words) if word != repaired[index]]
         if slot not in changed:
@@ -66,7 +38,7 @@ def _parallel(slip: Slip, comparison: _Comparison) -> Fact | None:
     return None
 
 
-def _throughout(comparison: _Comparison, twin: _Twin, changed: list[int]) -> str | None:
+def _throughout(comparison: Comparison, twin: Twin, changed: list[int]) -> str | None:
     """Say what the twin has in place of the suggested name, if it has the same at another place too."""
     repaired, slot = comparison.repaired, comparison.slots[0]
     theirs, ours = difference(twin.words[slot], repaired[slot])
@@ -83,7 +55,7 @@ def _throughout(comparison: _Comparison, twin: _Twin, changed: list[int]) -> str
     return f"and pairs `{twin.words[other]}` with `{twin.words[slot]}`"
 
 
-def _same_order(comparison: _Comparison, twin: _Twin) -> str | None:
+def _same_order(comparison: Comparison, twin: Twin) -> str | None:
     """For a swap: say which two names the twin has, if they resemble ours in the other order."""
     first, second = comparison.slots
     ours = comparison.repaired
@@ -92,15 +64,16 @@ def _same_order(comparison: _Comparison, twin: _Twin) -> str | None:
     return f"with `{twin.words[first]}` before `{twin.words[second]}`" if is_first_alike and is_second_alike else None
 
 
-def _already_there(slip: Slip, comparison: _Comparison) -> Fact | None:
+def _already_there(slip: Slip, comparison: Comparison) -> Fact | None:
     """Say: "line 6 has the very same `a.x + 1`", as after copying a line and changing too little."""
     node, parent = comparison.node, comparison.parent
     is_statement = parent.type == "expression_statement" or node.type == "assert_statement"
     is_value = any(node == field(parent, name) for name in _VALUE_FIELDS) and "operator" not in parent.type
     if not (is_statement or is_value) or parent.type == "binary_expression" or slip.second_offset is not None:
         return None
+    line_at = slip.code.parsed.line_at
     for twin in comparison.twins:
-        distance = twin.node.start_point.row - node.start_point.row
+        distance = line_at(twin.node.start_byte) - line_at(node.start_byte)
         reach = 4 * _NEIGHBOURING if node == field(parent, "condition") else _NEIGHBOURING
         is_copy = slip.code.text(twin.node) == slip.code.text(node)
         if is_copy and 0 < abs(distance) <= reach and slip.code.ancestry_of(twin.node)[1].type == parent.type:
@@ -109,11 +82,13 @@ def _already_there(slip: Slip, comparison: _Comparison) -> Fact | None:
     return None
 
 
-def _as_repaired(slip: Slip, comparison: _Comparison) -> Fact | None:
+def _as_repaired(slip: Slip, comparison: Comparison) -> Fact | None:
     """Say: "line 9 has `resize(image, height)`", and no code near by has what stands here."""
     if any(twin.words == comparison.words for twin in comparison.twins):
         return None
-    is_slight = comparison.node == slip.ancestry[0]  # any attribute of the object stands somewhere
+    # Nearly any attribute of an object stands somewhere, and nearly any variable is returned somewhere.
+    is_bare_return = comparison.node.type == "return_statement" and len(comparison.words) < _FEWEST_WORDS
+    is_slight = comparison.node == slip.ancestry[0] or is_bare_return
     twin = next((twin for twin in comparison.twins if twin.words == comparison.repaired), None)
     if twin is None or is_slight or len(comparison.words) < 2:
         return None
@@ -126,7 +101,7 @@ def _as_repaired(slip: Slip, comparison: _Comparison) -> Fact | None:
     return Fact(text, (twin.node.byte_range,))
 
 
-def _odd_one_out(slip: Slip, comparison: _Comparison) -> Fact | None:
+def _odd_one_out(slip: Slip, comparison: Comparison) -> Fact | None:
     """Say: "line 3 and line 4 have the same shape, with `command` at this place"."""
     slot, twins = comparison.slots[0], comparison.twins[:_NEIGHBOURING]
     is_slight = len(comparison.words) < _FEWEST_WORDS
@@ -144,70 +119,8 @@ def _odd_one_out(slip: Slip, comparison: _Comparison) -> Fact | None:
     return Fact(text, (first.node.byte_range, second.node.byte_range))
 
 
-def _where(slip: Slip, twin: _Twin) -> str:
+def _where(slip: Slip, twin: Twin) -> str:
     line = slip.line_of(twin.node.start_byte)
-    return "another part of this line" if line == "this line" else line
-
-
-def _comparisons(slip: Slip) -> Iterator[_Comparison]:
-    """Yield the expressions and statements around the finding, from the narrowest."""
-    window = _Window(slip)
-    edits = {slip.offset: slip.suggested}
-    if slip.second_offset is not None:
-        edits[slip.second_offset] = slip.found
-    seen = set()
-    for node, parent in pairwise(slip.ancestry):
-        start, end = node.byte_range
-        if end - start > _LONGEST or node.type in FUNCTIONS:
-            return
-        if node.child_count == 0 or (start, end) in seen or not all(start <= offset < end for offset in edits):
-            continue
-        seen.add((start, end))
-        matches = list(WORD.finditer(slip.code.source, start, end))
-        words = [match[0].decode(errors="replace") for match in matches]
-        repaired, slots = list(words), []
-        for index, match in enumerate(matches):
-            # A private name's word starts after its `#`.
-            new = edits.get(match.start()) or (slip.found.startswith("#") and edits.get(match.start() - 1))
-            if new:
-                repaired[index] = new.lstrip("#")
-                slots.append(index)
-        if len(slots) == len(edits):
-            yield _Comparison(node, parent, words, repaired, slots, window.twins(node))
-
-
-class _Window:
-    """The tokens around a finding. `shape` has one byte for each: `w` for any word, or else the token itself."""
-
-    def __init__(self, slip: Slip) -> None:
-        self._code = slip.code
-        source = slip.code.source
-        start = max(slip.offset - _REACH, 0)
-        text = source[start : slip.offset + _REACH]
-        stripped = text.lstrip(_SPACE)
-        self._tokens: list[bytes] = _TOKEN.findall(stripped)
-        self._starts = list(accumulate(map(len, self._tokens), initial=start + len(text) - len(stripped)))
-        self._shape = WORD.sub(b"w", text).translate(None, _SPACE)
-
-    def twins(self, node: Node) -> list[_Twin]:
-        """Return the nearest other nodes of a node's shape."""
-        first, stop = bisect_left(self._starts, node.start_byte), bisect_left(self._starts, node.end_byte)
-        shape = self._shape[first:stop]
-        places = []
-        place = self._shape.find(shape)
-        while place >= 0:
-            if abs(place - first) >= len(shape):
-                places.append(place)
-            place = self._shape.find(shape, place + 1)
-        places.sort(key=lambda other: abs(other - first))
-        twins = (self._twin(node, place, place + len(shape) - 1) for place in places[: 4 * _MOST_TWINS])
-        return list(islice(filter(None, twins), _MOST_TWINS))
-
-    def _twin(self, model: Node, first: int, last: int) -> _Twin | None:
-        start, end = self._starts[first], self._starts[last] + len(self._tokens[last].rstrip(_SPACE))
-        node = self._code.root.named_descendant_for_byte_range(start, end)
-        if node is None or node.byte_range != (start, end) or node.child_count == 0:
-            return None
-        if node.type != model.type and not (model.named_child_count == 1 and node.type == model.named_children[0].type):
-            return None
-        return _Twin(node, [word.decode(errors="replace") for word in WORD.findall(self._code.source, start, end)])
+    if line == "this line":
+        return "another part of this line"
+    return f"the code from {line}" if b"\n" in slip.code.source[slice(*twin.node.byte_range)] else line

@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Set
 from functools import cached_property
 
 from tree_sitter import Node
 
-from varmisuse.findings.code.members import Members
+from varmisuse.findings.code.members import Members, is_parameter_property
 from varmisuse.findings.code.names import Code
 from varmisuse.findings.code.nodes import FIELDS, Ancestry, field, frame_of, is_attribute, kinds, may_be_variable, up_to
 from varmisuse.findings.code.roles import Role, role_of, whole_target
@@ -28,7 +29,7 @@ _MOST_MENTIONS = 200  # of an attribute; one that is mentioned more often is tak
 class Usage:
     """Finds the reads of one file's variables and attributes."""
 
-    def __init__(self, code: Code, used_outside: frozenset[str]) -> None:
+    def __init__(self, code: Code, used_outside: Set[str]) -> None:
         self._code = code
         self.used_outside = used_outside
         self.words = Words(code)
@@ -139,8 +140,7 @@ class Usage:
         if code.is_python:
             return variable.mode is Mode.PARAMETER and self._is_read_by_super(declaration, home)
         if variable.mode is Mode.PARAMETER:
-            is_property = any(node.type in ("accessibility_modifier", "readonly") for node in declaration[1].children)
-            return is_property or bool(self.words.find("arguments", home))
+            return is_parameter_property(declaration[1]) or bool(self.words.find("arguments", home))
         statements = whole_target(declaration)[1:4]
         is_exported = any(node.type == "export_statement" for node in statements) and not variable.scope.parent
         is_in_namespace = home == code.root and variable.scope.function.parent is not None

@@ -11,7 +11,7 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from varmisuse.findings.code.names import Code
-from varmisuse.findings.code.nodes import BLOCKS, DEEPEST, HOISTED, LOOPS, Ancestry, field, fields, parts
+from varmisuse.findings.code.nodes import BLOCKS, DEEPEST, HOISTED, LOOPS, Ancestry, alternatives, field, fields, parts
 from varmisuse.findings.safety import order
 
 _MOST_STATEMENTS = 64  # that are tried in one block
@@ -118,7 +118,7 @@ class Flow:
             taken = order.parts_if_true(fields(branch, "condition")[0]) + fields(branch, "consequence")
             if not self._any(taken):
                 return False
-            waiting += reversed(fields(branch, "alternative"))
+            waiting += reversed(alternatives(branch))
         return False
 
     def _settles_loop(self, loop: Node) -> bool:
