@@ -4,6 +4,7 @@ import builtins
 import re
 from bisect import bisect_left
 from collections import defaultdict
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from varmisuse.syntax.tree.scopes import Scope, Variable
 
 Span = tuple[int, int]  # of bytes, without its end
 BUILTINS = frozenset(dir(builtins)) - {"_"} | {"__file__"}  # Python's
+MOST_SEARCHES = 8  # for a few names, searching is cheaper than an index; for many, it would be quadratic
 WORD = re.compile(rb"[\w$\x80-\xff]+")
 
 
@@ -126,13 +128,27 @@ class Code:
             outline = self.parsed.outline
             number = outline.strings.get(name, -1)
             namesakes = self._namesakes[name] = _Namesakes({}, {})
-            for node in sorted(self._nodes.get(number, ()), key=outline.offsets.__getitem__):
+            for node in sorted(self._nodes_named(number), key=outline.offsets.__getitem__):
                 scope, mode = outline.occurrences[node]
                 if mode:
                     occurrence = Occurrence(outline.offsets[node], scope, mode)
                     namesakes.by_offset[occurrence.offset] = occurrence
                     namesakes.by_variable.setdefault(scope.resolve(number), []).append(occurrence)
         return self._namesakes[name]
+
+    def _nodes_named(self, number: int) -> list[int]:
+        """Return the outline's nodes that are occurrences of a name."""
+        if len(self._namesakes) > MOST_SEARCHES:
+            return self._nodes.get(number, [])
+        outline = self.parsed.outline
+        nodes = []
+        node = -1
+        with suppress(ValueError):  # there is no further one
+            while True:
+                node = outline.names.index(number, node + 1)
+                if node in outline.occurrences:
+                    nodes.append(node)
+        return nodes
 
     @cached_property
     def _nodes(self) -> dict[int, list[int]]:

@@ -4,9 +4,7 @@ from collections import defaultdict
 
 from tree_sitter import Node
 
-from varmisuse.findings.code.names import WORD, Code
-
-_MOST_SEARCHES = 16  # for a few words, searching is cheaper than an index; for many, it would be quadratic
+from varmisuse.findings.code.names import MOST_SEARCHES, WORD, Code
 
 
 class Words:
@@ -20,7 +18,7 @@ class Words:
     def find(self, word: str, node: Node) -> list[int]:
         """Return the offsets at which a whole word stands in a node, in order, whether in code, strings or comments."""
         searches = self._searches[node]
-        if word not in searches and len(searches) < _MOST_SEARCHES:
+        if word not in searches and len(searches) < MOST_SEARCHES:
             searches[word] = self.between(word, node.start_byte, node.end_byte)
         if word in searches:
             return searches[word]
