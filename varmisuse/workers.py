@@ -11,8 +11,6 @@ from typing import TypeVar
 from varmisuse.errors import VarmisuseError
 from varmisuse.machine import available_cores, available_memory
 
-__all__ = ["available_cores", "default_jobs", "map_unordered"]
-
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
