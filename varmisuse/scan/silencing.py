@@ -1,7 +1,6 @@
 """`varmisuse: ignore` comments."""
 
 import re
-from collections.abc import Container
 from typing import NamedTuple
 
 from varmisuse.syntax.parse import Parsed
@@ -44,14 +43,6 @@ def directives(parsed: Parsed) -> list[Directive]:
         else:
             found.append(Directive(offset, own_line, is_for_file=False))
     return found
-
-
-def silenced_lines(parsed: Parsed) -> Container[int] | None:
-    """Return the lines on which nothing is reported, or None if that is the whole file."""
-    found = directives(parsed)
-    if any(directive.is_for_file for directive in found):
-        return None
-    return {directive.line for directive in found if directive.line is not None}
 
 
 def _next_line_of_code(parsed: Parsed, offset: int) -> int | None:
