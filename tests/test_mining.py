@@ -152,3 +152,7 @@ def test_the_reads_can_be_left_out(mined, project):
 
 def test_a_fix_is_found_when_a_line_is_added_elsewhere(mined):
     assert places(mined("a.py", PYTHON, "import os\n" + FIXED_PYTHON)) == [PYTHON_BUG]
+
+
+def test_a_module_in_an_import_is_no_attribute(mined):
+    assert mined("a.py", "from shapes.width import unit\n" + BOX, "from shapes.height import unit\n" + BOX) == []

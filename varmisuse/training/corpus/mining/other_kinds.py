@@ -49,7 +49,9 @@ def kind_at(word: Word, parsed: Parsed, offset: int) -> Kind | None:
     if syntax_node is None or syntax_node.type not in _NAME_TYPES:
         return None
     if word.follows_dot:
-        return "attribute"
+        parent = syntax_node.parent
+        is_module_path = parent is not None and parent.type == "dotted_name"
+        return None if is_module_path else "attribute"
     outline = parsed.outline
     for node, (_, mode) in outline.occurrences.items():
         if outline.offsets[node] != offset:
