@@ -1,15 +1,17 @@
 """A tiny reviewer over a random base, and one whose opinions are scripted."""
 
 import json
-from copy import copy
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from safetensors.numpy import save_file
 
-from varmisuse.detect.reviewer.api import Reviewer
 from varmisuse.detect.reviewer.folder import Calibration, Formula, Sizes, Starts
+from varmisuse.detect.reviewer.network import Network
+from varmisuse.detect.reviewer.sites import Sites
+from varmisuse.syntax.languages import language_of
+from varmisuse.syntax.parse import parse
 from varmisuse.training.reviewer.export import describe_base, write_reviewer
 
 TINY = Sizes(layers=4, width=64, attention_heads=2, inner=96, radius=8, rank=4, head=16, window=200)
@@ -92,17 +94,16 @@ def tiny_reviewer(root, sizes=TINY, seed=0):
     return tiny
 
 
-def believing(reviewer, right_names):
-    """Return a reviewer that knows which name belongs at each site of a file, and doubts any other."""
+def trust(monkeypatch, right_text, name="a.py"):
+    """Make every reviewer sure of the name that a text has at each site, and doubt any other."""
+    parsed = parse(right_text, language_of(name))
+    right_names = Sites(parsed.source, parsed.reading.tree).names
 
-    network = copy(reviewer.network)
-
-    def outputs(window, options=None):
+    def outputs(network, window, options=None):
         meant = ["", *(right_names[site] for site in window.sites)]
-        pointer = np.array([[10.0 * (name == right) for name in window.names] for right in meant], np.float32)
+        pointer = np.array([[10.0 * (shown == right) for shown in window.names] for right in meant], np.float32)
         pointer[:, 0] = [10.0 * (right not in window.names) for right in meant]
-        doubts = [4.0 if name != right else -10.0 for name, right in zip(window.names, meant, strict=True)]
+        doubts = [4.0 if shown != right else -10.0 for shown, right in zip(window.names, meant, strict=True)]
         return pointer, np.array([doubts, doubts], np.float32).T
 
-    network.outputs = outputs
-    return Reviewer(network, 1)
+    monkeypatch.setattr(Network, "outputs", outputs)

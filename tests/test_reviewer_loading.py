@@ -134,7 +134,7 @@ def test_no_network_is_one_line(hub):
 @pytest.mark.parametrize("module", ["tokenizers", "safetensors", "huggingface_hub"])
 def test_a_missing_extra_is_named(monkeypatch, module):
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(VarmisuseError, match=r"pip install 'varmisuse\[review\]'"):
+    with pytest.raises(VarmisuseError, match=r"pip install '\.\[review\]'"):
         load(None, None)
 
 

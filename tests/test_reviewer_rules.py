@@ -3,26 +3,27 @@
 import re
 
 import pytest
-from reviewer_helpers import Store, believing, tiny_reviewer
+from reviewer_helpers import Store, tiny_reviewer, trust
 
 from varmisuse.detect.detection import Detection
 from varmisuse.detect.reviewer.api import Job, load_reviewer
 from varmisuse.detect.reviewer.confidence import LEAST_READ, THRESHOLDS, confidence_from
 from varmisuse.detect.reviewer.folder import Starts
-from varmisuse.detect.reviewer.sites import Sites
 from varmisuse.syntax.languages import language_of
 from varmisuse.syntax.parse import parse
 
+MARK = re.compile(r"«(.*?)\|(.*?)»")
+
 
 @pytest.fixture
-def review(tmp_path):
+def review(tmp_path, monkeypatch):
     """Review a text in which `«wrong|right»` marks each name that the reviewer doubts."""
     reviewer = load_reviewer(*tiny_reviewer(tmp_path), 1, print)
 
     def call(name, marked, suspects=(), full=True):
-        wrong, right = (parse(re.sub(r"«(.*?)\|(.*?)»", half, marked), language_of(name)) for half in (r"\1", r"\2"))
-        scripted = believing(reviewer, Sites(right.source, right.reading.tree).names)
-        (detections,) = scripted.review([Job(wrong, suspects, full)], Store(), lambda done, total: None)
+        wrong = parse(MARK.sub(r"\1", marked), language_of(name))
+        trust(monkeypatch, MARK.sub(r"\2", marked), name)
+        (detections,) = reviewer.review([Job(wrong, suspects, full)], Store(), lambda done, total: None)
         for detection in detections:
             assert wrong.source.startswith(detection.found.encode(), detection.offset)
             assert wrong.source.startswith(detection.suggested.encode(), detection.definition)
@@ -32,7 +33,7 @@ def review(tmp_path):
 
 
 def suspect(marked, before, found, suggested, confidence, level):
-    text = re.sub(r"«(.*?)\|(.*?)»", r"\1", marked)
+    text = MARK.sub(r"\1", marked)
     offset = text.index(before + found) + len(before)
     return Detection("variable-misuse", offset, found, suggested, confidence, level, text.index(suggested))
 
@@ -88,7 +89,7 @@ FOUND = {
 def test_each_kind_of_slip_is_one_detection(review, name, marked, rule):
     (detection,) = review(name, marked)
     assert (detection.rule, detection.level) == (rule, "high")
-    assert (detection.found, detection.suggested) == re.search(r"«(.*?)\|(.*?)»", marked).groups()
+    assert (detection.found, detection.suggested) == MARK.search(marked).groups()
     assert (detection.second_offset is not None) == (rule == "swapped-names")
 
 

@@ -2,10 +2,12 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 import click
 
 from varmisuse.cli.terminal import (
+    TerminalListener,
     figures_option,
     jobs_option,
     language_option,
@@ -15,6 +17,9 @@ from varmisuse.cli.terminal import (
     tell,
 )
 from varmisuse.errors import VarmisuseError
+
+if TYPE_CHECKING:
+    from varmisuse.project.settings import Depth
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -98,6 +103,14 @@ def synthetic(
 @click.option(
     "--show", type=click.IntRange(0), default=0, metavar="N", help="List the top N warnings on standard error."
 )
+@click.option("--depth", type=click.Choice(["quick", "review", "full"]), default="quick", show_default=True)
+@click.option(
+    "--pull-requests",
+    type=click.IntRange(1),
+    metavar="N",
+    help="In place of MATURE's code, scan N bugs of each list, and their repairs, each as a commit's only change.",
+)
+@click.option("--reviewer-base", type=click.Path(path_type=Path), metavar="DIR", help="In place of a download.")
 @model_option
 @language_option
 @repos_option
@@ -108,6 +121,9 @@ def real(
     bugs: tuple[Path, ...],
     mature: Path,
     show: int,
+    depth: "Depth",
+    pull_requests: int | None,
+    reviewer_base: Path | None,
     model: Path | None,
     language: str | None,
     repos: Path | None,
@@ -115,13 +131,33 @@ def real(
     output_format: str,
 ) -> None:
     """Count the real BUGS that a scan finds, against its warnings on the MATURE repositories."""
-    from varmisuse.runtime.folder import bundled
+    from varmisuse.project.settings import Settings
+    from varmisuse.runtime.folder import REVIEWER, bundled, kind_of
+    from varmisuse.scan.checker import Checker
+    from varmisuse.scan.run import ScanRequest
     from varmisuse.training.evaluation.benchmark import read_benchmark
+    from varmisuse.training.evaluation.depths import measure_at_depth
+    from varmisuse.training.evaluation.pull_requests import measure_pull_requests, pull_request_figures, sample_cases
     from varmisuse.training.evaluation.real import file_check, measure
 
-    family = _language_of(model, language) or "python"
+    is_reviewer = model is not None and kind_of(model) == REVIEWER
+    if is_reviewer and depth == "quick":
+        raise VarmisuseError(f"the model in {model} is a reviewer; add --depth review or --depth full")
+    family = _language_of(None if is_reviewer else model, language) or "python"
+    settings = Settings(min_confidence=0.0, models=(model,) if model else (), depth=depth, reviewer_base=reviewer_base)
+    if pull_requests:
+        cases = sample_cases(bugs, family, pull_requests, repos)
+        with TerminalListener() as listener:
+            outcomes = measure_pull_requests(cases, ScanRequest([], settings, jobs=jobs), listener)
+        print_figures(pull_request_figures(outcomes), output_format)
+        return
+
     benchmark = read_benchmark(bugs, mature, family, repos)
-    result = measure(benchmark, family, file_check(family, model or bundled(family)), jobs)
+    if depth == "quick":
+        result = measure(benchmark, family, file_check(family, model or bundled(family)), jobs)
+    else:
+        with TerminalListener() as listener:
+            result = measure_at_depth(benchmark, family, settings, Checker(jobs=jobs, listener=listener))
     for warning in result.warnings[:show]:
         place = f"{warning.path}:{warning.line}:{warning.column}"
         tell(f"{warning.confidence:.3f} {place} {warning.found} -> {warning.suggested}")

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 __all__ = ["Job", "Reviewer", "WindowStore", "load_reviewer"]
 
 _EXTRA = ("tokenizers", "safetensors", "huggingface_hub")
-_INSTALL = "install it with `pip install 'varmisuse[review]'`"
+_INSTALL = "run `pip install '.[review]'` in a clone of varmisuse"
 
 _loaded: dict[tuple[bytes, Path, Path | None], Network] = {}  # the last one, by its description and its two folders
 

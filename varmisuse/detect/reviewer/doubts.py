@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from varmisuse.detect.detection import Detection
 from varmisuse.detect.reviewer.answers import ABSENT, LEAST_DOUBT, Opinion, log_odds
 from varmisuse.detect.reviewer.roles import Roles
 from varmisuse.detect.reviewer.schedule import Rounds
+from varmisuse.detect.reviewer.sites import Sites
 from varmisuse.detect.reviewer.windows import MASK, Span, Text, Window
+from varmisuse.findings.rules import VARIABLE_MISUSE
 
 _FARTHEST_PARTNER = 300  # bytes between the two names of a swap
 _MOST_PARTNERS = 2
@@ -35,6 +38,14 @@ class Doubt:
     masked: float = 0.0  # the log-odds of the repair, with the name masked
     partner: Partner | None = None  # in a swap
     partner_masked: float = 0.0  # the log-odds of the change there, once this one is made
+
+
+def suspect_doubt(suspect: Detection, sites: Sites, roles: Roles) -> Doubt:
+    """Return the doubt that one of the first model's detections raises."""
+    site = sites.first_from(suspect.offset)
+    role = roles.role(site)
+    is_local = role.is_local if role else suspect.rule == VARIABLE_MISUSE
+    return Doubt(site, suspect.rule, suspect.suggested, suspect.definition, is_local)
 
 
 def read_shown(text: Text, passages: list[Span]) -> Rounds[dict[int, Shown]]:

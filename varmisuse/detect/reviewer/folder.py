@@ -4,21 +4,17 @@ import hashlib
 import math
 from pathlib import Path
 from typing import Annotated, Literal
-from zlib import crc32
 
 import msgspec
 
-from varmisuse.runtime.folder import ModelError, bundled
+from varmisuse.runtime.folder import DESCRIPTION, REVIEWER, ModelError, bundled, read_checked, read_file, require_kind
 from varmisuse.runtime.levels import LEVELS
 
-KIND = "reviewer"
 VERSION = 1  # of a reviewer's folder; the other kinds count their own
 
-DESCRIPTION = "model.json"
 UPDATE = "update.npz"
 GRAPH = "graph.onnx"  # multiplies in eight bits
 FLOAT_GRAPH = "graph-float.onnx"  # the same network in full precision, for CUDA
-PARTS = (UPDATE, GRAPH, FLOAT_GRAPH)
 
 BASE_WEIGHTS = "model.safetensors"
 BASE_TOKENIZER = "tokenizer.json"
@@ -110,7 +106,7 @@ class Description(Record, frozen=True, kw_only=True):
     base: Base
     sizes: Sizes
     calibration: dict[str, Calibration]  # by family
-    checksums: dict[str, int]  # CRC-32 of each of `PARTS`
+    checksums: dict[str, int]  # CRC-32 of the update and the graphs
 
     def to_json(self) -> bytes:
         """Return the file's content."""
@@ -118,24 +114,22 @@ class Description(Record, frozen=True, kw_only=True):
 
 
 class _Header(msgspec.Struct):
-    """What every kind and version of `model.json` can be asked."""
+    """What every version of `model.json` has."""
 
     version: int
-    kind: str = ""
 
 
 def bundled_folder() -> Path:
     """Return the folder of the reviewer that ships with varmisuse."""
-    return bundled(KIND)
+    return bundled(REVIEWER)
 
 
 def read_description(folder: Path) -> Description:
     """Read and check `model.json`."""
-    data = _read(folder, DESCRIPTION)
+    require_kind(folder, REVIEWER)
+    data = read_file(folder, DESCRIPTION)
     try:
         header = msgspec.json.decode(data, type=_Header)
-        if header.kind != KIND:
-            raise ModelError(folder, "it is not a reviewer")
         if header.version > VERSION:
             reason = f"its format is version {header.version}, and {VERSION} is the latest known; upgrade varmisuse"
             raise ModelError(folder, reason)
@@ -146,20 +140,10 @@ def read_description(folder: Path) -> Description:
 
 def read_part(folder: Path, description: Description, name: str) -> bytes:
     """Read one of the files that the description vouches for."""
-    data = _read(folder, name)
-    if crc32(data) != description.checksums.get(name):
-        raise ModelError(folder, f"{name} is damaged")
-    return data
+    return read_checked(folder, name, description.checksums)
 
 
 def network_digest(description: Description) -> str:
     """Return a digest of all in the folder that decides the network's outputs. The calibration is not part of it."""
     deciding = [description.base.files, description.sizes, description.checksums]
     return hashlib.sha256(msgspec.json.encode(deciding, order="sorted")).hexdigest()
-
-
-def _read(folder: Path, name: str) -> bytes:
-    try:
-        return (folder / name).read_bytes()
-    except OSError as error:
-        raise ModelError(folder, f"{name}: {error.strerror}") from error

@@ -9,12 +9,12 @@ from varmisuse.detect.detection import Detection
 from varmisuse.detect.pipeline import logit_of
 from varmisuse.detect.reviewer.answers import LEAST_DOUBT
 from varmisuse.detect.reviewer.confidence import LEAST_READ, THRESHOLDS, confidence_from, formula_for, score_of
-from varmisuse.detect.reviewer.doubts import Doubt, own_doubt, read_masked, read_partners, read_shown
+from varmisuse.detect.reviewer.doubts import Doubt, own_doubt, read_masked, read_partners, read_shown, suspect_doubt
 from varmisuse.detect.reviewer.folder import Calibration
 from varmisuse.detect.reviewer.jobs import Job
 from varmisuse.detect.reviewer.roles import Roles
 from varmisuse.detect.reviewer.schedule import Rounds
-from varmisuse.detect.reviewer.sites import Sites
+from varmisuse.detect.reviewer.sites import Sites, sites_with
 from varmisuse.detect.reviewer.tokens import Lexer
 from varmisuse.detect.reviewer.windows import Text
 from varmisuse.findings.rules import SWAPPED_NAMES
@@ -68,14 +68,10 @@ def gather_doubts(
     parsed = job.parsed
     suspects = [detection for detection in job.detections if detection.offset in region]
     reread = [suspect for suspect in suspects if suspect.level]
-    spans = [(suspect.offset, suspect.offset + len(suspect.found.encode())) for suspect in reread]
-    sites = Sites(parsed.source, parsed.reading.tree, spans)
+    sites = sites_with(parsed, reread)
     text = Text(parsed.source, sites, lexer, window_size)
     roles = Roles(parsed, sites)
-    doubts = [
-        Doubt(sites.first_from(suspect.offset), suspect.rule, suspect.suggested, suspect.definition, is_local=True)
-        for suspect in reread
-    ]
+    doubts = [suspect_doubt(suspect, sites, roles) for suspect in reread]
     if job.full:
         doubts = yield from _with_own_doubts(doubts, region, text, roles, least_shown)
     confidences = {(suspect.offset, suspect.suggested): suspect.confidence for suspect in suspects}

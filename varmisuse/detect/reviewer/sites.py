@@ -1,12 +1,15 @@
 """Sites: the names in a file's code, which the reviewer can judge and point to."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 import numpy as np
 import tree_sitter
 
+from varmisuse.detect.detection import Detection
 from varmisuse.detect.reviewer.inputs import Index
+from varmisuse.syntax.parse import Parsed
+from varmisuse.syntax.tree.units import Use
 
 LONGEST_NAME = 99  # bytes
 _NAME_KINDS = (
@@ -40,6 +43,25 @@ class Sites:
     def starting_in(self, start: int, stop: int) -> range:
         """Return the sites that start in a span."""
         return range(self.first_from(start), self.first_from(stop))
+
+
+def sites_with(parsed: Parsed, suspects: Sequence[Detection]) -> Sites:
+    """Return a file's sites, among which are all the suspects.
+
+    A function that was rescued from broken code is not in the file's tree, so its variables come from its unit.
+    """
+    sites = Sites(parsed.source, parsed.reading.tree)
+    known = set(sites.starts.tolist())
+    lost = [suspect for suspect in suspects if suspect.offset not in known]
+    if not lost:
+        return sites
+    names = {suspect.offset: suspect.found for suspect in lost}
+    for unit in parsed.units:
+        if not names.keys().isdisjoint(unit.offsets.tolist()):
+            for node in np.flatnonzero(np.isin(unit.nodes["use"], (Use.READ, Use.WRITE))):
+                names.setdefault(int(unit.offsets[node]), parsed.strings[unit.nodes["name"][node]])
+    extra = [(offset, offset + len(name.encode())) for offset, name in names.items() if offset not in known]
+    return Sites(parsed.source, parsed.reading.tree, extra)
 
 
 @cache

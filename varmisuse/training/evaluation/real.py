@@ -40,6 +40,10 @@ class Measurement:
     hits: list[Hit] = field(default_factory=list)
     warnings: list[Finding] = field(default_factory=list)  # most confident first
 
+    def sort_warnings(self) -> None:
+        """Put the most confident first."""
+        self.warnings.sort(key=lambda warning: (-warning.confidence, warning.path, warning.line))
+
     def recall_at(self, budget: float, kind: Kind | None = None) -> float:
         """Return the share of bugs, or of one kind, found where there are so many warnings per 100,000 lines."""
         allowed = int(budget * self.lines / 100_000)
@@ -82,7 +86,7 @@ def measure(benchmark: Benchmark, family: str, check_file: FileCheck, jobs: int)
         result.warnings += warnings
     if not result.lines:
         raise VarmisuseError(f"the manifests list no mature code in {family}")
-    result.warnings.sort(key=lambda warning: (-warning.confidence, warning.path, warning.line))
+    result.sort_warnings()
     return result
 
 
@@ -90,6 +94,14 @@ def repairs(finding: Finding, fix: Fix) -> bool:
     """Return whether a finding has a bug's position and its repair. Either half of a swap will do."""
     proposal = (finding.line, finding.column, finding.suggested)
     return proposal in ((fix.line, fix.column, fix.right), (fix.line, fix.second_column, fix.wrong))
+
+
+def hits_among(findings: list[Finding], fix: Fix) -> list[Hit]:
+    """Return the most confident of a file's findings that repair its bug, or nothing."""
+    matching = [finding for finding in findings if repairs(finding, fix)]
+    if not matching:
+        return []
+    return [Hit(fix.kind, max(matching, key=lambda finding: finding.confidence))]
 
 
 def _check(family: str, model: Path, path: str, data: bytes) -> list[Finding]:
@@ -104,9 +116,7 @@ def _reported(findings: list[Finding], level: str) -> int:
 def _hits(check_file: FileCheck, bugs: tuple[Source, list[Fix]]) -> list[Hit]:
     hits = []
     for fix, data in buggy_files(*bugs):
-        matching = [finding for finding in check_file(fix.path, data) if repairs(finding, fix)]
-        if matching:
-            hits.append(Hit(fix.kind, max(matching, key=lambda finding: finding.confidence)))
+        hits += hits_among(check_file(fix.path, data), fix)
     return hits
 
 

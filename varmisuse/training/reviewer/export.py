@@ -11,6 +11,7 @@ import numpy as np
 from varmisuse.detect.reviewer import folder as layout
 from varmisuse.detect.reviewer.folder import Base, BaseFile, Calibration, Description, Sizes
 from varmisuse.detect.reviewer.weights import SCALE, Arrays, Floats, rounded
+from varmisuse.runtime.folder import DESCRIPTION
 from varmisuse.training.reviewer.graph import NetworkGraph
 
 # The low-rank factors bear six bits, at which they compress to little more than five. The head gets all eight.
@@ -45,7 +46,7 @@ def write_reviewer(
     folder.mkdir(parents=True, exist_ok=True)
     for name, data in parts.items():
         (folder / name).write_bytes(data)
-    (folder / layout.DESCRIPTION).write_bytes(description.to_json())
+    (folder / DESCRIPTION).write_bytes(description.to_json())
     return description
 
 
