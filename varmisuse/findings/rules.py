@@ -64,15 +64,13 @@ class Rectangle:
         self.width = self.width * factor
         self.height = self.{} * factor
 """
-_BOUNDS = """\
-def bounds(values):
-    lowest = highest = values[0]
-    for value in values:
-        if value < lowest:
-            lowest = value
-        if value > highest:
-            {} = value
-    return lowest, highest
+_CLAMP = """\
+def clamp_size(width, height, max_width, max_height):
+    if width > max_width:
+        width = max_width
+    if height > max_height:
+        {} = max_height
+    return width, height
 """
 _CANVAS = """\
 def canvas(width, height):
@@ -121,8 +119,8 @@ _ALL = (
             "One variable then loses a value that it should have kept, and the other keeps one that is out of date."
         ),
         depths=_ONLY_AT_FULL,
-        wrong=_BOUNDS.format("lowest"),
-        right=_BOUNDS.format("highest"),
+        wrong=_CLAMP.format("width"),
+        right=_CLAMP.format("height"),
     ),
     Rule(
         name=SWAPPED_NAMES,

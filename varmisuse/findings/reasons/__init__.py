@@ -80,25 +80,32 @@ class Reasons:
             code, self._usages[piece], lambda at: self._name_line(at + start), offset - start, found, suggested, second
         )
         try:
-            is_name = code.ancestry(slip.offset)[0].start_byte == slip.offset and code.name_at(slip.offset) == found
-            facts = list(islice(filter(None, _search(slip)), MOST_FACTS)) if is_name else []
+            facts = list(islice(filter(None, _search(slip)), MOST_FACTS))
         except TooDeep:
             return []
         return [Fact(text, tuple((first + start, end + start) for first, end in spans)) for text, spans in facts]
 
 
 def _search(slip: Slip) -> Iterator[Fact | None]:
+    """Yield what each finder comes up with. They are asked only until there are enough facts."""
+    if not slip.is_name:
+        return
     if slip.second_offset is not None:
-        mirror = replace(
-            slip, offset=slip.second_offset, second_offset=slip.offset, found=slip.suggested, suggested=slip.found
-        )
-        yield from map(labels.named_in_swap, (slip, mirror))
-        facts = twins.from_twins(slip)
-        yield from facts
-        if not facts:  # or it would say the same again
-            yield order.listed_the_other_way(slip)
+        yield from _search_swap(slip, slip.second_offset)
         return
     first, last = _OF_READS if slip.role is Role.READ else _OF_TARGETS
     yield from (finder(slip) for finder in first)
     yield from twins.from_twins(slip)
     yield from (finder(slip) for finder in last)
+
+
+def _search_swap(slip: Slip, second_offset: int) -> Iterator[Fact | None]:
+    mirror = replace(slip, offset=second_offset, second_offset=slip.offset, found=slip.suggested, suggested=slip.found)
+    if not mirror.is_name or second_offset == slip.offset:
+        return
+    yield labels.named_in_swap(slip)
+    yield labels.named_in_swap(mirror)
+    facts = twins.from_twins(slip)
+    yield from facts
+    if not facts:  # or it would say the same again
+        yield order.listed_the_other_way(slip)

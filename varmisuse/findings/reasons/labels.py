@@ -140,9 +140,9 @@ def _named(slip: Slip, subject: str, label: Node | None) -> Fact | None:
     if label is None or not _NAME.fullmatch(name):
         return None
     text = f"{subject} is named `{name}`"
-    if words_of(name) == words_of(slip.suggested) != words_of(slip.found):
-        return Fact(text, (label.byte_range,))
     word = telling_word(name, slip.suggested, slip.found)
+    if words_of(name) == words_of(slip.suggested) != words_of(slip.found) or word == name:
+        return Fact(text, (label.byte_range,))
     return Fact(f"{text}, which shares `{word}` with `{slip.suggested}`", (label.byte_range,)) if word else None
 
 

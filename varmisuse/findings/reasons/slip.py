@@ -35,6 +35,13 @@ class Slip:
     suggested: str
     second_offset: int | None = None
 
+    @property
+    def is_name(self) -> bool:
+        """Return whether the tree has the found name there, as a variable or an attribute."""
+        ancestry = self.code.ancestry(self.offset)
+        is_there = len(ancestry) > 1 and ancestry[0].byte_range == span_of(self.offset, self.found)
+        return is_there and (self.is_attribute or self.place is not None)
+
     @cached_property
     def is_attribute(self) -> bool:
         """Return whether the name stands after a dot."""

@@ -64,7 +64,7 @@ def is_initialized(declaration: Ancestry, kind: Kind, offset: int) -> bool:
     if kind in (Kind.VAR, Kind.FUNCTION, Kind.IMPORT):
         return True
     target, owner = whole_target(declaration)[:2]
-    case = _case_of(declaration)
+    case = case_of(declaration)
     if case and not holds(case, offset) and offset < declaration[declaration.index(case) + 1].end_byte:
         return False  # the `switch` may jump past the declaration
     if kind is Kind.PARAMETER or holds(target, offset):
@@ -77,7 +77,7 @@ def is_initialized(declaration: Ancestry, kind: Kind, offset: int) -> bool:
     return offset >= owner.end_byte
 
 
-def _case_of(declaration: Ancestry) -> Node | None:
+def case_of(declaration: Ancestry) -> Node | None:
     """Return the `case` that holds a declaration with no block around it."""
     for node in whole_target(declaration)[1:4]:
         if node.type in _CASES:

@@ -11,11 +11,11 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from varmisuse.findings.code.names import Code
-from varmisuse.findings.code.nodes import BLOCKS, DEEPEST, HOISTED, LOOPS, Ancestry, alternatives, field, fields, parts
+from varmisuse.findings.code.nodes import BLOCKS, HOISTED, LOOPS, Ancestry, alternatives, field, fields, parts
 from varmisuse.findings.safety import order
 
 _MOST_STATEMENTS = 64  # that are tried in one block
-_DEEPEST_QUESTION = DEEPEST // 2  # each level takes a few of Python's own frames
+_DEEPEST_QUESTION = 60  # levels of nesting; each takes up to seven of Python's own frames
 
 
 class Flow:

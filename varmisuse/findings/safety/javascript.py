@@ -1,13 +1,14 @@
 """The edits that could make working JavaScript or TypeScript throw, or stop it compiling."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 from varmisuse.findings.code.names import Occurrence
 from varmisuse.findings.code.nodes import HOISTED, LOOPS, Ancestry, field, frame_of, holds, operator_of, past_wrappers
 from varmisuse.findings.code.roles import Role, needs_an_object, whole_target
 from varmisuse.findings.safety.checker import MOST_READS, Checker
-from varmisuse.findings.safety.closures import closure_under
-from varmisuse.findings.safety.declarations import ASSIGNABLE, Kind, is_initialized, kind_of
+from varmisuse.findings.safety.closures import NEVER, closure_under
+from varmisuse.findings.safety.declarations import ASSIGNABLE, Kind, case_of, is_initialized, kind_of
 from varmisuse.findings.safety.flow import Flow
 from varmisuse.syntax.table import Mode
 from varmisuse.syntax.tree.scopes import Variable
@@ -80,10 +81,7 @@ class JavaScriptChecker(Checker):
         if kind not in (Kind.VAR, Kind.LET, Kind.CONST):
             return f"the name is {kind.value}"
         if variable is None:
-            rivals = sum(new == name for offset, new in self.planned.items() if offset != place.offset)
-            is_unused = self.code.is_complete and not rivals and not self.code.uses(name, None)
-            is_unused = is_unused and not self.code.variables(name)
-            return None if is_unused else f"declaring `{name}` here may hide or repeat another `{name}`"
+            return f"declaring `{name}` here may hide or repeat another `{name}`"
         is_same_function = variable.scope is place.scope.function
         if kind is Kind.VAR and is_same_function and self._kind(variable) in (Kind.VAR, Kind.PARAMETER):
             return None
@@ -94,9 +92,7 @@ class JavaScriptChecker(Checker):
             is_kept = use.offset != place.offset and use.offset not in self.planned
             if is_kept and use.mode in (Mode.HOISTED, Mode.PARAMETER):
                 return True
-        # A name that nothing mentions can go, unless another file may import it.
-        is_local = variable is not None and variable.scope.parent is not None
-        return is_local and len(self.words.find(name, frame_of(self.code.ancestry(place.offset))[0])) == 1
+        return False
 
     def _kind(self, variable: Variable) -> Kind:
         return kind_of(self.code.ancestry(self.code.declaration(variable)))
@@ -119,50 +115,57 @@ class JavaScriptChecker(Checker):
         return {}
 
     def _is_declared(self, variable: Variable, ancestry: Ancestry) -> bool:
+        """Return whether a variable is surely past its temporal dead zone at a place."""
         declaration = self.code.ancestry(self.code.declaration(variable))
-        kind, home = kind_of(declaration), self.code.home(variable)
+        kind = kind_of(declaration)
+        home = self.code.home(variable)
         offset = ancestry[0].start_byte
         if kind is Kind.VAR and holds(field(home, "parameters"), offset):
             return False  # a default cannot see into the body
         closure = closure_under(ancestry, home)
-        if not closure:
+        if not closure or kind in (Kind.VAR, Kind.FUNCTION, Kind.IMPORT):
             return is_initialized(declaration, kind, offset)
-        is_hoisted = closure[0].type in HOISTED and holds(closure[1], declaration[0].start_byte)
-        if kind in (Kind.VAR, Kind.FUNCTION, Kind.IMPORT) or (kind is Kind.PARAMETER and is_hoisted):
+
+        # A function that is made after the declaration cannot run before it, unless it is hoisted above it.
+        is_hoisted_above = closure[0].type in HOISTED and holds(closure[1], declaration[0].start_byte)
+        if not is_hoisted_above and is_initialized(declaration, kind, closure[0].start_byte):
             return True
-        if not is_hoisted and is_initialized(declaration, kind, closure[0].start_byte):
-            return True
-        is_in_switch = any(node.type == "switch_body" for node in declaration[: declaration.index(home)][:6])
+        if case_of(declaration):
+            return False
         first_run = self.closures.first_run(closure)
-        is_after_scope = first_run >= home.end_byte
-        return not is_in_switch and (is_after_scope or is_initialized(declaration, kind, first_run))
+        return first_run == NEVER or is_initialized(declaration, kind, first_run)
 
     def _has_value(
         self, flow: Flow, name: str, variable: Variable, ancestry: Ancestry, without: int | None = None
     ) -> bool:
         """`undefined` is an everyday value, so an assignment on some way is enough unless an object is needed."""
-        if self._kind(variable) not in (Kind.VAR, Kind.LET):
-            return True
         home = self.code.home(variable)
+        if self._kind(variable) not in (Kind.VAR, Kind.LET) or flow.is_bound(ancestry, home):
+            return True
         closure = closure_under(ancestry, home)
-        if flow.is_bound(ancestry, home):
+        read_at = self.closures.first_run(closure) if closure else ancestry[0].start_byte
+        if closure and read_at != NEVER and flow.is_bound(self.code.ancestry(read_at), home):
             return True
-        offset = self.closures.first_run(closure) if closure else ancestry[0].start_byte
-        if closure and offset < home.end_byte and flow.is_bound(self.code.ancestry(offset), home):
-            return True
-        is_strict = needs_an_object(ancestry) and (not closure or offset < home.end_byte)
+
+        must_be_sure = needs_an_object(ancestry) and read_at != NEVER
+        reader = frame_of(ancestry)[0]
         loops = [node for node in ancestry[: ancestry.index(home)] if node.type in LOOPS]
-        for use in self.code.uses(name, variable)[:MOST_READS]:
-            is_kept = use.offset != without and use.offset not in self.planned
-            if not is_kept or self.code.role(use) not in (Role.STORE, Role.UPDATE):
-                continue
-            store = self.code.ancestry(use.offset)
-            if frame_of(store)[0] not in (home, frame_of(ancestry)[0]) and closure:
-                return True  # another function sets it, and the order of their calls is the program's business
-            is_earlier = _end_of_store(store) <= offset or any(holds(loop, use.offset) for loop in loops)
-            if not is_strict and (is_earlier or frame_of(store)[0] != home):
+        for store in self._kept_stores(name, variable, without):
+            writer = frame_of(store)[0]
+            if closure and writer not in (home, reader):
+                return True  # the order in which two functions are called is the program's business
+            is_in_same_loop = any(loop in store for loop in loops)
+            may_run_first = writer != home or is_in_same_loop or _end_of_store(store) <= read_at
+            if may_run_first and not must_be_sure:
                 return True
         return False
+
+    def _kept_stores(self, name: str, variable: Variable, without: int | None) -> Iterator[Ancestry]:
+        """Yield the assignments to a variable that no edit may take away."""
+        for use in self.code.uses(name, variable)[:MOST_READS]:
+            is_kept = use.offset != without and use.offset not in self.planned
+            if is_kept and self.code.role(use) in (Role.STORE, Role.UPDATE):
+                yield self.code.ancestry(use.offset)
 
 
 def _end_of_store(store: Ancestry) -> int:

@@ -59,12 +59,10 @@ def sure_parts(code: Code, node: Node) -> list[Node] | None:
         return parts(node)[:2]
     if kind in COMPREHENSIONS:
         return fields(parts(node)[1], "right")
-    is_link = kind in CALLS or kind in MEMBERS or kind in SUBSCRIPTS
-    if is_link and not code.is_python:
-        last = node.children[-1]
-        if code.source.find(b"?.", node.start_byte, last.start_byte) >= 0 or (
-            kind in SUBSCRIPTS and "?." in code.text(node)
-        ):
+    if not code.is_python and (kind in CALLS or kind in MEMBERS or kind in SUBSCRIPTS):
+        # After a `?.` anywhere in the chain, the arguments and the index may be skipped.
+        chain_end = node.children[1].end_byte if node.child_count > 1 else node.end_byte
+        if code.source.find(b"?.", node.start_byte, chain_end) >= 0:
             return parts(node)[:1]
     return None
 

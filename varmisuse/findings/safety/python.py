@@ -121,6 +121,7 @@ class PythonChecker(Checker):
         # The nested function may give it a value itself, or be made after it has one.
         if flow.is_bound(ancestry, home):
             return True
+        # Otherwise the block that defines the function must give it one before anything can call the function.
         block = up_to(closure, BLOCKS)
         while len(block) > 1 and block[1].type in CLASSES:
             block = up_to(block[1:], BLOCKS)
