@@ -117,6 +117,10 @@ def test_another_functions_parameter_is_ranked_down(filename, text):
     names = offered(text, filename, top=10**6)
     assert names[0] == "rows"
     assert names.index("wugs") > 3
+    lines = (text + "wugs").split("\n")
+    (only,) = complete_text(text + "wugs", len(lines), len(lines[-1]) + 1, filename)
+    assert only.text == "wugs"
+    assert only.probability <= 0.05
 
 
 @pytest.mark.parametrize(
