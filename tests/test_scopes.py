@@ -2,7 +2,7 @@
 
 import pytest
 
-from varmisuse.syntax.languages import language_by_name
+from varmisuse.syntax.languages import language_of
 from varmisuse.syntax.parse import parse
 from varmisuse.syntax.tree.units import Use
 
@@ -10,7 +10,7 @@ from varmisuse.syntax.tree.units import Use
 def candidates(source, suffix):
     """Return the variables in scope at the read marked `§`, or None if it is not a read of a checked variable."""
     offset = len(source.partition("§")[0].encode())
-    parsed = parse(source.replace("§", ""), language_by_name(f"a.{suffix}"))
+    parsed = parse(source.replace("§", ""), language_of(f"a.{suffix}"))
     assert parsed.error is None
     for unit in parsed.units:
         for node in unit.nodes[(unit.offsets == offset) & (unit.nodes["use"] == Use.READ)]:
@@ -83,5 +83,5 @@ def test_a_function_cut_out_of_a_wrapper_keeps_its_captured_variables():
 
 def test_every_read_of_a_very_long_function_is_kept():
     source = "def f(v0):\n" + "".join(f"    v{i + 1} = g(v{i})\n" for i in range(10_000))
-    units = parse(source, language_by_name("a.py")).units
+    units = parse(source, language_of("a.py")).units
     assert sum((unit.nodes["use"] == Use.READ).sum() for unit in units) == 10_000

@@ -55,8 +55,8 @@ class Edge(NamedTuple):
     role: str = ""  # replaces the grammar's field name
 
 
-@dataclass(frozen=True, slots=True)
-class Rule:
+@dataclass(frozen=True, slots=True, eq=False)
+class Treatment:
     """How to encode one kind of syntax node."""
 
     shape: Shape = Shape.NODE
@@ -67,10 +67,10 @@ class Rule:
     pattern: bool = False  # children inherit the mode; elsewhere they start as reads
     opens: Opens | None = None
     block: bool = False  # children are statements
-    operators: bool = False  # operator tokens join the type, which may select another rule
+    operators: bool = False  # operator tokens join the type, which may select another treatment
     call: bool = False
     is_class: bool = False
-    refine: Callable[[Node], str] | None = None  # picks another rule, where the grammar says too little
+    refine: Callable[[Node], str] | None = None  # picks another treatment, where the grammar says too little
 
 
 class Gaps(NamedTuple):
@@ -90,7 +90,7 @@ class Language:
     suffixes: tuple[str, ...]
     interpreters: str  # a pattern for the program in a shebang
     grammars: tuple[Callable[[], object], ...]  # tried in turn
-    rules: Mapping[str, Rule]
+    treatments: Mapping[str, Treatment]
     lexicon: Lexicon
     encoding: Callable[[bytes], str]  # of a file, given its content
     constructor: str
@@ -118,6 +118,6 @@ DROP = Edge(shape=Shape.DROPPED)
 DECLARES_PARENT = Edge(Mode.DEFINITION, Shape.LABEL, outer=True)
 
 
-def each(kinds: str, rule: Rule) -> dict[str, Rule]:
-    """Give one rule to several kinds, separated by white space."""
-    return dict.fromkeys(kinds.split(), rule)
+def each(kinds: str, treatment: Treatment) -> dict[str, Treatment]:
+    """Give one treatment to several kinds, separated by white space."""
+    return dict.fromkeys(kinds.split(), treatment)

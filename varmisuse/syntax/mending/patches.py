@@ -9,6 +9,8 @@ from typing import NamedTuple
 from tree_sitter import Node, Parser, Tree
 
 Span = tuple[int, int]  # in bytes, the end not included
+Landing = Callable[[Sequence[Node]], bool]  # tests the nodes around a patch, from the root inwards
+
 _MOST_SETTLING_ROUNDS = 4
 _NO_POINT = (0, 0)  # these grammars never ask for a row or a column
 
@@ -18,8 +20,7 @@ class Patch(NamedTuple):
 
     start: int
     text: bytes
-    # Is given the nodes around the patch, from the root inwards. None for a patch that is harmless anywhere.
-    is_harmless: Callable[[Sequence[Node]], bool] | None = None
+    is_harmless: Landing | None = None  # None for a patch that is harmless anywhere
 
     @property
     def end(self) -> int:
@@ -119,13 +120,13 @@ def nodes_around(tree: Tree, start: int, end: int) -> list[Node]:
     return nodes
 
 
-def lands_on(kinds: str) -> Callable[[Sequence[Node]], bool]:
+def lands_on(kinds: str) -> Landing:
     """Return the test that the innermost node around a patch is of one of these kinds, separated by white space."""
     wanted = frozenset(kinds.split())
     return lambda nodes: nodes[-1].type in wanted
 
 
-def lands_within(kinds: str) -> Callable[[Sequence[Node]], bool]:
+def lands_within(kinds: str) -> Landing:
     """Return the test that some node around a patch is of one of these kinds, with no error in between."""
     wanted = frozenset(kinds.split())
 

@@ -3,7 +3,9 @@
 One round tries the next guess at every error at once, and the number of rounds is limited, so the cost is linear.
 """
 
-from collections.abc import Callable, Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Set
+from typing import NamedTuple
 
 from varmisuse.syntax.mending.patches import Patch, Reading, Span, nodes_around
 
@@ -11,42 +13,99 @@ MOST_ROUNDS = 64
 Guesser = Callable[[Span], Iterator[Patch]]  # patches that might end one error, the smallest first
 
 
+class _Attempt(NamedTuple):
+    patch: Patch
+    error: Span  # that it is meant to end
+
+
+class _Step(NamedTuple):
+    """A patch that does not end its error, but gets the parser further."""
+
+    reach: int  # the offset of the next error
+    patch: Patch
+
+
 def mend(reading: Reading, guesser: Guesser) -> Reading:
     """Return the reading without those of its errors that a harmless patch ends."""
-    errors = reading.errors()
-    guesses = {error: guesser(error) for error in errors}
-    should_start_over = False
+    guesses = {error: guesser(error) for error in reading.errors()}
+    best_steps: dict[Span, _Step] = {}
+    has_progressed = False
     for _ in range(MOST_ROUNDS):
-        attempts = _next_attempts(guesses)
-        if not attempts:
-            if not should_start_over:
-                break
-            # A guess may have failed only because of an error nearby, which is gone now.
-            guesses = {error: guesser(error) for error in errors}
-            should_start_over = False
+        attempts = _next_attempts(guesses, reading.source)
+        if attempts:
+            cures = _try(attempts, reading, guesses.keys(), best_steps)
+            if cures:
+                reading = reading.patched(cures)
+                guesses = {error: guesses.get(error) or guesser(error) for error in reading.errors()}
+                has_progressed = True
             continue
-        trial = reading.patched(list(attempts))
-        remaining = set(trial.errors())
-        helpful = [patch for patch, error in attempts.items() if error not in remaining and _fits(patch, trial)]
-        if not helpful:
-            continue
-        reading = trial if len(helpful) == len(attempts) else reading.patched(helpful)
-        errors = reading.errors()
-        guesses = {error: guesses.get(error) or guesser(error) for error in errors}
-        should_start_over = True
+
+        # Every guess is used up. Some may have failed only because of another gap nearby, so start over.
+        steps = [step.patch for error, step in best_steps.items() if error in guesses]
+        if not steps and not has_progressed:
+            break
+        reading = reading.patched(steps)
+        guesses = {error: guesser(error) for error in reading.errors()}
+        best_steps.clear()
+        has_progressed = False
     return reading
 
 
-def _next_attempts(guesses: dict[Span, Iterator[Patch]]) -> dict[Patch, Span]:
-    """Return the next guess at each error. Of guesses that overlap, only the first is tried."""
-    attempts: dict[Patch, Span] = {}
-    proposed = [(next(patches, None), error) for error, patches in guesses.items()]
-    taken_until = 0
-    for patch, error in sorted(((p, e) for p, e in proposed if p), key=lambda pair: pair[0].start):
-        if patch.start >= taken_until:
-            attempts[patch] = error
-            taken_until = patch.end
+def _try(attempts: list[_Attempt], reading: Reading, errors: Set[Span], best_steps: dict[Span, _Step]) -> list[Patch]:
+    """Return the patches that end their error and cause no other. Note those that get further in `best_steps`."""
+    trial = reading.patched([attempt.patch for attempt in attempts])
+    remaining = set(trial.errors())
+    side_effects = _blame(remaining - errors, attempts)
+    cures = []
+    for (patch, error), new_errors in zip(attempts, side_effects, strict=True):
+        if error in remaining or not _fits(patch, trial):
+            continue
+        if not new_errors:
+            cures.append(patch)
+            continue
+        # An error that encloses this one is the echo of a gap elsewhere.
+        own_starts = [start for start, end in new_errors if not (start < error[0] and error[1] < end)]
+        reach = min(own_starts, default=error[1] + 1)
+        to_beat = best_steps[error].reach if error in best_steps else max(patch.end + 1, error[0])
+        if reach > to_beat:
+            best_steps[error] = _Step(reach, patch)
+    return cures
+
+
+def _blame(new_errors: Set[Span], attempts: list[_Attempt]) -> list[list[Span]]:
+    """Return, for each attempt, the new errors that overlap its patch, or follow it before the next one."""
+    starts = [attempt.patch.start for attempt in attempts]
+    blamed: list[list[Span]] = [[] for _ in attempts]
+    for start, end in new_errors:
+        last = max(bisect_right(starts, end) - 1, 0)
+        first = min(bisect_left(starts, start), last)
+        for index in range(first, last + 1):
+            blamed[index].append((start, end))
+    return blamed
+
+
+def _next_attempts(guesses: dict[Span, Iterator[Patch]], source: bytes) -> list[_Attempt]:
+    """Return the next guess at each error, in order. Of guesses that overlap, only the first is tried."""
+    proposed = []
+    for error, patches in guesses.items():
+        # Only a wider patch may replace an earlier one, so that the search never goes in circles.
+        unused = (patch for patch in patches if not _is_covered(patch, source))
+        patch = next(unused, None)
+        if patch:
+            proposed.append(_Attempt(patch, error))
+    proposed.sort(key=lambda attempt: (attempt.patch.start, -attempt.patch.end))
+
+    attempts: list[_Attempt] = []
+    for attempt in proposed:
+        if not attempts or attempt.patch.start >= attempts[-1].patch.end:
+            attempts.append(attempt)
     return attempts
+
+
+def _is_covered(patch: Patch, source: bytes) -> bool:
+    """Return whether the patch is in place already, or all that it would change is blank or a stand-in."""
+    present = source[patch.start : patch.end]
+    return present == patch.text or not present.strip(b" _")
 
 
 def _fits(patch: Patch, trial: Reading) -> bool:

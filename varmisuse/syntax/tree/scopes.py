@@ -8,6 +8,9 @@ from varmisuse.errors import VarmisuseError
 from varmisuse.syntax.table import Mode, Opens
 
 DEEPEST_SCOPE = 500  # resolving a name costs the depth of its scope
+# Looking up a member of an enum is slow.
+_ASSIGN, _HOISTED, _GLOBAL, _NONLOCAL = Mode.ASSIGN, Mode.HOISTED, Mode.GLOBAL, Mode.NONLOCAL
+_CLASS, _BLOCK = Opens.CLASS, Opens.BLOCK
 
 
 @dataclass(eq=False, slots=True)
@@ -32,23 +35,25 @@ class Scope:
         self.depth: int = parent.depth + 1 if parent else 0
         if self.depth > DEEPEST_SCOPE:
             raise VarmisuseError(f"its functions and blocks are nested past the limit of {DEEPEST_SCOPE}")
-        self.is_class = opens is Opens.CLASS
+        self.is_class = opens is _CLASS
         self.module: Scope = parent.module if parent else self
-        self.function: Scope = parent.function if parent and opens is Opens.BLOCK else self
+        self.function: Scope = parent.function if parent and opens is _BLOCK else self
         self.names: dict[int, Variable] = {}
         self.declared: list[Variable] = []  # in source order
         self.redirected: dict[int, Mode] = {}  # by `global` and `nonlocal`
 
     def bind(self, name: int, mode: Mode, node: int) -> None:
         """Record an occurrence of `name` that is not a read."""
-        if mode is Mode.ASSIGN:
+        if mode is _ASSIGN:
             return
-        if mode is Mode.GLOBAL or mode is Mode.NONLOCAL:
+        if mode is _GLOBAL or mode is _NONLOCAL:
             self.redirected[name] = mode
             return
-        scope = self.function if mode is Mode.HOISTED else self
-        if name not in scope.names and (name not in scope.redirected or not scope.parent):
-            scope.names[name] = variable = Variable(name, mode, scope, node)
+        scope = self.function if mode is _HOISTED else self
+        is_declared_elsewhere = name in scope.redirected and scope.parent is not None
+        if name not in scope.names and not is_declared_elsewhere:
+            variable = Variable(name, mode, scope, node)
+            scope.names[name] = variable
             scope.declared.append(variable)
 
     def resolve(self, name: int) -> Variable | None:
@@ -58,7 +63,7 @@ class Scope:
             if scope is self or not scope.is_class:
                 if name in scope.names:
                     return scope.names[name]
-                if scope.redirected and scope.redirected.get(name) is Mode.GLOBAL:
+                if scope.redirected and scope.redirected.get(name) is _GLOBAL:
                     return scope.module.names.get(name)
             scope = scope.parent
         return None
@@ -66,6 +71,6 @@ class Scope:
     def effective(self) -> Scope:
         """Return the nearest scope that resolves every name as this one does."""
         scope = self
-        while scope.opens is Opens.BLOCK and not scope.names and scope.parent and not scope.parent.is_class:
+        while scope.opens is _BLOCK and not scope.names and scope.parent and not scope.parent.is_class:
             scope = scope.parent
         return scope

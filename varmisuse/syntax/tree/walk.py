@@ -1,195 +1,183 @@
-"""One depth-first pass over a syntax tree, steered by a language's table."""
+"""One depth-first pass over a syntax tree, steered by a language's table. This is the front end's hot loop."""
 
-import re
-from dataclasses import dataclass, field
-from functools import cache
-from itertools import islice
+from __future__ import annotations
 
-import tree_sitter
+from dataclasses import dataclass
 
-from varmisuse.syntax.table import KEEP, Language, Mode, Opens, Rule, Shape
+from tree_sitter import Node, Tree
+
+from varmisuse.syntax.table import Language, Mode, Opens, Shape, Treatment
+from varmisuse.syntax.tree.outline import Outline, Strings
+from varmisuse.syntax.tree.plans import PLAIN, Kind, Plan, kind_named, kinds_of, plan_for
 from varmisuse.syntax.tree.scopes import Scope
+from varmisuse.syntax.tree.words import first_words
 
-MOST_WORDS = 5
-_PLAIN = Rule()
-_WORD = re.compile(rb"[\w$\x80-\xff]+")
-_WORD_OR_COMMENT = re.compile(rb"(?:#|//)[^\n]*|/\*.*?\*/|([\w$\x80-\xff]+)", re.DOTALL)
+__all__ = ["Outline", "Strings", "walk"]
 
+# Looking up a member of an enum is slow.
+_READ, _FUNCTION = Mode.READ, Opens.FUNCTION
+_NODE, _LABEL, _LITERAL, _SHORTHAND = Shape.NODE, Shape.LABEL, Shape.LITERAL, Shape.SHORTHAND
+_TRANSPARENT, _DROPPED = Shape.TRANSPARENT, Shape.DROPPED
 
-class Strings(dict[str, int]):
-    """Numbers each string on first sight. The empty string is 0."""
-
-    def __init__(self) -> None:
-        super().__init__({"": 0})
-
-    def __missing__(self, text: str) -> int:
-        self[text] = index = len(self)
-        return index
+_OWN_STATEMENT = -1
+_MOST_OPERATORS = 3  # in one node's type
 
 
-@dataclass
-class Outline:
-    """A whole file, flattened."""
+@dataclass(slots=True)
+class _Parent:
+    """A syntax node whose children are being visited, and what they inherit."""
 
-    strings: Strings
-
-    # By node
-    types: list[int] = field(default_factory=list)
-    roles: list[int] = field(default_factory=list)
-    names: list[int] = field(default_factory=list)
-    parents: list[int] = field(default_factory=list)
-    ends: list[int] = field(default_factory=list)  # one past the last descendant
-    depths: list[int] = field(default_factory=list)
-    statements: list[int] = field(default_factory=list)
-    offsets: list[int] = field(default_factory=list)
-
-    # Every name that could be a variable, with its scope. Attributes, keys and strings have no mode.
-    occurrences: dict[int, tuple[Scope, Mode | None]] = field(default_factory=dict)
-    functions: dict[int, Scope] = field(default_factory=dict)
-    spans: dict[int, tuple[int, int]] = field(default_factory=dict)  # of functions, in bytes
-    broken: set[int] = field(default_factory=set)  # functions, and the root, that hold a syntax error
-    classes: set[int] = field(default_factory=set)
-    calls: list[int] = field(default_factory=list)
-    shorthands: set[int] = field(default_factory=set)  # offsets
-    used_outside: set[int] = field(default_factory=set)  # names that code elsewhere uses
+    outer: _Parent | None
+    treatment: Treatment
+    type: str
+    index: int  # in the outline; for a transparent node, that of the nearest one that is there
+    scope: Scope
+    mode: Mode
+    statement: int  # that the children are part of, or _OWN_STATEMENT if each is one
+    depth: int  # of the children
+    role: str  # a transparent node hands on its own
+    is_at_first_child: bool = True
 
 
-@cache
-def _kinds(grammar: tree_sitter.Language, language: Language) -> dict[int, tuple[str, Rule]]:
-    named = [kind for kind in range(grammar.node_kind_count) if grammar.node_kind_is_named(kind)]
-    kinds = {kind: grammar.node_kind_for_id(kind) or "" for kind in named} | {0xFFFF: "ERROR"}
-    return {kind: (name, language.rules.get(name, _PLAIN)) for kind, name in kinds.items()}
-
-
-def _words(source: bytes, start: int, end: int, *, is_code: bool) -> str:
-    """Reduce a label or a literal to text that quoting and layout do not change."""
-    if end - start < 64 and (
-        (text := source[start:end].decode(errors="replace")).isidentifier() or (len(text) < 3 and not is_code)
-    ):
-        return text
-    if is_code:
-        words = (match[1] for match in _WORD_OR_COMMENT.finditer(source, start, end) if match[1])
-    else:
-        words = (match[0] for match in _WORD.finditer(source, start, end))
-    return b" ".join(islice(words, MOST_WORDS)).decode(errors="replace")[:80]
-
-
-def walk(tree: tree_sitter.Tree, source: bytes, language: Language, strings: Strings) -> Outline:
-    """Flatten a tree. This is the front end's hot loop, hence one function and plain locals."""
-    out = Outline(strings)
-    types, roles, names, parents, ends = out.types, out.roles, out.names, out.parents, out.ends
-    depths, statements, offsets = out.depths, out.statements, out.offsets
-    occurrences, rules = out.occurrences, language.rules
-    kinds = _kinds(tree.language, language)
-    read, name_shape, node_shape = Mode.READ, Shape.NAME, Shape.NODE
-    transparent, label, dropped = Shape.TRANSPARENT, Shape.LABEL, Shape.DROPPED
-    identifier = strings["identifier"]
+def walk(tree: Tree, source: bytes, language: Language, strings: Strings) -> Outline:
+    """Flatten a tree. The text of names comes from `source`, whatever the parser saw."""
+    builder = _Builder(source, language, strings)
+    ends = builder.outline.ends
+    kinds = kinds_of(tree.language, language)
     cursor = tree.walk()
-
-    # The state of the syntax node whose children are being visited.
-    rule, kind, scope, mode = _PLAIN, "", Scope(Opens.MODULE), read
-    parent, statement, depth = 0, -1, 0  # a statement of -1 makes each child a statement of its own
-    inherited_role, is_first = "", True
-    stack = []
-
+    parent = _Parent(None, PLAIN, "", 0, Scope(Opens.MODULE), _READ, _OWN_STATEMENT, 0, "")
     while True:
         node = cursor.node
         assert node is not None
-        known = kinds.get(node.kind_id)
-        if known is None:
-            if rule.operators and cursor.field_name and kind.count(" ") < 3:
-                kind = f"{kind} {node.type}"
-                types[parent] = strings[kind]
-                rule = rules.get(kind, rule)
-        elif known[1].shape is not dropped:
-            own_kind, own = known
-            if own.refine:
-                own_kind = own.refine(node)
-                own = rules[own_kind]
-            field_name = cursor.field_name
-            edge = (is_first and rule.first) or rule.edges.get(field_name or own_kind) or rule.rest or KEEP
-            is_first = False
-            own_mode, shape, outer, role = edge
-            shape = shape or own.shape
-            own_scope = (scope.parent or scope) if outer else scope
-            index = len(types)
-
-            if shape is label:
-                if not names[parent]:
-                    is_code = edge.shape is label
-                    names[parent] = name = strings[_words(source, node.start_byte, node.end_byte, is_code=is_code)]
-                    occurrences[parent] = (own_scope, own_mode)
-                    if own_mode:
-                        offsets[parent] = node.start_byte
-                        own_scope.bind(name, own_mode, parent)
-            elif shape is not dropped:
-                own_mode = own_mode or (mode if rule.pattern else read)
-                role = role or inherited_role or field_name or ""
-                if shape is transparent and index:
-                    if cursor.goto_first_child():
-                        stack.append((rule, kind, scope, mode, parent, statement, depth, inherited_role))
-                        rule, scope, mode, inherited_role, is_first = own, own_scope, own_mode, role, True
-                        continue
-                else:
-                    start = node.start_byte
-                    own_statement = index if statement < 0 else statement
-                    roles.append(strings[role])
-                    parents.append(parent)
-                    ends.append(index + 1)
-                    depths.append(depth)
-                    statements.append(own_statement)
-                    offsets.append(start)
-                    if shape is name_shape:
-                        types.append(identifier)
-                    else:
-                        own_kind = own.alias or own_kind
-                        types.append(strings[own_kind])
-
-                    if shape is node_shape:
-                        names.append(0)
-                        if cursor.goto_first_child():
-                            stack.append((rule, kind, scope, mode, parent, statement, depth, inherited_role))
-                            rule, kind, mode, inherited_role, is_first = own, own_kind, own_mode, "", True
-                            scope = Scope(own.opens, own_scope) if own.opens else own_scope
-                            parent, statement, depth = index, -1 if own.block else own_statement, depth + 1
-                            if own.call:
-                                out.calls.append(index)
-                            elif own.is_class:
-                                out.classes.add(index)
-                            elif own.opens is Opens.FUNCTION or not index:
-                                out.functions[index], out.spans[index] = scope, node.byte_range
-                                if node.has_error:
-                                    out.broken.add(index)
-                            continue
-                    elif shape is Shape.LITERAL:
-                        names.append(strings[_words(source, start, node.end_byte, is_code=True)])
-                    else:
-                        name = strings[source[start : node.end_byte].decode(errors="replace")]
-                        names.append(name)
-                        if shape is Shape.SHORTHAND:
-                            occurrences[index] = (own_scope, None)
-                            index = _add_value_to_shorthand(out)
-                        occurrences[index] = (own_scope, own_mode)
-                        if own_mode is not read:
-                            own_scope.bind(name, own_mode, index)
+        kind = kinds.get(node.kind_id)
+        if kind is None:
+            if parent.treatment.operators and cursor.field_name:
+                builder.add_operator(node, parent)
+        elif kind.treatment.shape is not _DROPPED:
+            entered = builder.visit(node, kind, cursor.field_name, parent)
+            if entered is not None:
+                cursor.goto_first_child()
+                parent = entered
+                continue
 
         while not cursor.goto_next_sibling():
-            if not stack:
-                return out
+            if parent.outer is None:
+                return builder.outline
+            ends[parent.index] = len(ends)
             cursor.goto_parent()
-            ends[parent] = len(types)
-            rule, kind, scope, mode, parent, statement, depth, inherited_role = stack.pop()
-            is_first = False
+            parent = parent.outer
 
 
-def _add_value_to_shorthand(out: Outline) -> int:
-    key = len(out.types) - 1
-    out.shorthands.add(out.offsets[key])
-    out.types.append(out.strings["identifier"])
-    out.roles.append(out.strings["value"])
-    out.parents.append(key)
-    out.depths.append(out.depths[key] + 1)
-    out.ends[key] = key + 2
-    for column in (out.names, out.ends, out.statements, out.offsets):
-        column.append(column[key])
-    return key + 1
+class _Builder:
+    """Adds syntax nodes to an outline."""
+
+    def __init__(self, source: bytes, language: Language, strings: Strings) -> None:
+        self.source = source
+        self.language = language
+        self.strings = strings
+        self.outline = Outline(strings)
+        self.identifier = strings["identifier"]
+
+    def visit(self, node: Node, kind: Kind, field_name: str | None, parent: _Parent) -> _Parent | None:
+        """Add a node. If its children are to be visited, return it as their parent."""
+        if kind.treatment.refine:
+            kind = kind_named(kind.treatment.refine(node), self.language)
+        plan = plan_for(parent.treatment, parent.is_at_first_child, field_name, kind)
+        parent.is_at_first_child = False
+        shape, treatment = plan.shape, plan.treatment
+        scope = (parent.scope.parent or parent.scope) if plan.is_outer else parent.scope
+        if shape is _LABEL:
+            self._label(node, plan, scope, parent.index)
+            return None
+        if shape is _DROPPED:
+            return None
+
+        mode = plan.mode or parent.mode
+        role = plan.role or parent.role or field_name or ""
+        if shape is _TRANSPARENT:
+            if not node.named_child_count:
+                return None
+            return _Parent(parent, treatment, "", parent.index, scope, mode, parent.statement, parent.depth, role)
+
+        outline, strings = self.outline, self.strings
+        index = len(outline.types)
+        statement = index if parent.statement == _OWN_STATEMENT else parent.statement
+        outline.roles.append(strings[role])
+        outline.types.append(strings[plan.type])
+        outline.names.append(0)
+        outline.parents.append(parent.index)
+        outline.ends.append(index + 1)
+        outline.depths.append(parent.depth)
+        outline.statements.append(statement)
+        outline.offsets.append(node.start_byte)
+        if shape is not _NODE:
+            self._name_leaf(node, index, shape, scope, mode)
+            return None
+        if not node.child_count:
+            return None
+
+        if treatment.opens:
+            scope = Scope(treatment.opens, scope)
+        if treatment.call:
+            outline.calls.append(index)
+        elif treatment.is_class:
+            outline.classes.add(index)
+        elif treatment.opens is _FUNCTION or index == 0:
+            self._note_function(node, index, scope)
+        if treatment.block:
+            statement = _OWN_STATEMENT
+        return _Parent(parent, treatment, plan.type, index, scope, mode, statement, parent.depth + 1, "")
+
+    def add_operator(self, token: Node, parent: _Parent) -> None:
+        """Join an operator to its parent's type, which may then have a treatment of its own."""
+        if parent.type.count(" ") < _MOST_OPERATORS:
+            parent.type = f"{parent.type} {token.type}"
+            parent.treatment = self.language.treatments.get(parent.type, parent.treatment)
+            self.outline.types[parent.index] = self.strings[parent.type]
+
+    def _label(self, node: Node, plan: Plan, scope: Scope, owner: int) -> None:
+        """Name a node after its first label. With a mode, the label declares that name."""
+        outline = self.outline
+        if outline.names[owner]:
+            return
+        name = self.strings[first_words(self.source, node.start_byte, node.end_byte, plan.is_code)]
+        outline.names[owner] = name
+        outline.occurrences[owner] = (scope, plan.mode)
+        if plan.mode:
+            outline.offsets[owner] = node.start_byte
+            scope.bind(name, plan.mode, owner)
+
+    def _name_leaf(self, node: Node, index: int, shape: Shape, scope: Scope, mode: Mode) -> None:
+        outline = self.outline
+        start, end = node.start_byte, node.end_byte
+        if shape is _LITERAL:
+            outline.names[index] = self.strings[first_words(self.source, start, end, is_code=True)]
+            return
+        name = self.strings[self.source[start:end].decode("utf-8", "replace")]
+        outline.names[index] = name
+        if shape is _SHORTHAND:
+            outline.occurrences[index] = (scope, None)
+            index = self._add_value_to_shorthand(index)
+        outline.occurrences[index] = (scope, mode)
+        if mode is not _READ:
+            scope.bind(name, mode, index)
+
+    def _add_value_to_shorthand(self, key: int) -> int:
+        """Turn `{a}` into `{a: a}`, and return the index of the value."""
+        outline = self.outline
+        outline.shorthands.add(outline.offsets[key])
+        outline.types.append(self.identifier)
+        outline.roles.append(self.strings["value"])
+        outline.parents.append(key)
+        outline.depths.append(outline.depths[key] + 1)
+        outline.ends[key] = key + 2
+        for column in (outline.names, outline.ends, outline.statements, outline.offsets):
+            column.append(column[key])
+        return key + 1
+
+    def _note_function(self, node: Node, index: int, scope: Scope) -> None:
+        """The module counts as one."""
+        self.outline.functions[index] = scope
+        self.outline.spans[index] = node.byte_range
+        if node.has_error:
+            self.outline.broken.add(index)
