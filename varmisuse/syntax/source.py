@@ -6,20 +6,15 @@ import re
 from typing import Literal
 
 from varmisuse.errors import VarmisuseError
+from varmisuse.syntax.generated import is_generated
 from varmisuse.syntax.table import Language
 
 LARGEST_SOURCE = 5_000_000  # bytes
 _TEXT = bytes(range(32, 127)) + b"\t\n\r\f"
 _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _XML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:\?xml|!DOCTYPE TS|TS\s+(?:version|language)=)")
-_GENERATED = re.compile(
-    r"""^[ \t]*(?:\#|//|/?\*)(?:
-        .*@generated\b
-      | .*\b(?:auto-?)?generated\b.*\bdo\ not\ (?:edit|modify)
-      | [^\w\n]*(?:this\ (?:file|code)\ (?:is|was|has\ been)\ )?(?:auto(?:matically)?[-\ ]?)?generated\ (?:by|file)\b
-    )""",
-    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
-)
+_LONG_LINE = 400  # characters
+_MOST_CHARACTERS_PER_SQUEEZE = 300
 _SQUEEZED = re.compile(r"\)\{\w|\w=>\w|[;}](?:var|let|const|return|function|if)\b")
 
 
@@ -51,20 +46,18 @@ def decode(data: bytes, language: Language, encoding: str | None = None) -> str:
         raise VarmisuseError(f"{error}; save it as UTF-8") from error
 
 
-def is_machine_made(text: str) -> bool:
-    """Return whether a file is generated or minified."""
-    return machine_made(text) is not None
-
-
 def machine_made(text: str) -> Literal["generated", "minified"] | None:
     """Return "generated" if the header says so, and "minified" if nearly all of the text is minified code."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if _GENERATED.search("\n".join(line[:300] for line in text[:2000].lstrip("\xef\xbb\xbf").split("\n")[:10])):
+    if is_generated(text):
         return "generated"
-    squeezed = sum(
-        len(line) for line in text.split("\n") if len(line) > 400 and len(_SQUEEZED.findall(line)) * 300 > len(line)
-    )
+    squeezed = sum(len(line) for line in text.split("\n") if len(line) > _LONG_LINE and _is_squeezed(line))
     # Code with a minified library pasted in still has lines of its own.
-    is_minified = squeezed > 0 and len(text) - squeezed < min(len(text) // 4, 2000) + len(text) // 20
-    return "minified" if is_minified else None
+    allowance = min(len(text) // 4, 2000) + len(text) // 20
+    return "minified" if squeezed and len(text) - squeezed < allowance else None
+
+
+def _is_squeezed(line: str) -> bool:
+    """Return whether a long line is code without spaces, and not data."""
+    return len(_SQUEEZED.findall(line)) * _MOST_CHARACTERS_PER_SQUEEZE > len(line)
