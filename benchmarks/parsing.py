@@ -25,11 +25,12 @@ import click
 import tree_sitter
 
 from varmisuse.errors import VarmisuseError
+from varmisuse.syntax.embedded.kinds import LARGEST_SOURCE
 from varmisuse.syntax.languages import language_of
 from varmisuse.syntax.lexicon import LINE, scan
 from varmisuse.syntax.mending.reading import read
 from varmisuse.syntax.parse import Parsed, parse
-from varmisuse.syntax.source import LARGEST_SOURCE, decode, is_source, machine_made
+from varmisuse.syntax.source import decode, is_source, machine_made
 from varmisuse.syntax.table import Language, Mode
 
 ORACLES = Path(__file__).parent / "oracles"

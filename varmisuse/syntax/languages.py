@@ -36,4 +36,3 @@ def _language_of_shebang(data: bytes) -> Language | None:
 
 
 language_by_name = language_of
-language_by_shebang = _language_of_shebang

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence, Set
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,10 +12,10 @@ from varmisuse.syntax.mending.reading import read
 from varmisuse.syntax.recovery import ANONYMOUS, Recovered, broken_functions, recover
 from varmisuse.syntax.table import Language
 from varmisuse.syntax.tree.split import split
-from varmisuse.syntax.tree.units import PlacedUnit
+from varmisuse.syntax.tree.units import PlacedUnit, moved
 from varmisuse.syntax.tree.walk import Outline, Strings, walk
 
-__all__ = ["ANONYMOUS", "MODULE_LEVEL", "Parsed", "Verdict", "first_error_line", "outline_of", "parse", "verdicts"]
+__all__ = ["ANONYMOUS", "MODULE_LEVEL", "Parsed", "Verdict", "outline_of", "parse", "verdicts"]
 
 MODULE_LEVEL = "module-level code"  # like ANONYMOUS, a stand-in for a title
 
@@ -25,7 +25,7 @@ class Parsed:
     """One file's units, and the strings that they refer to."""
 
     source: bytes  # UTF-8, with `\n` line ends
-    units: list[PlacedUnit]
+    outlines: list[tuple[Outline, int]]  # all that units come from, each with the offset at which its code starts
     strings: list[str]
     shorthands: set[int]  # offsets of the names written `{a}`
     error: int | None  # offset of the first thing that could not be parsed
@@ -38,6 +38,19 @@ class Parsed:
     left_out_spans: list[Span]
     is_final: bool  # False if the judge gave no verdict, so that another try may find no error
     used_outside: Set[str] = frozenset()  # names that code elsewhere uses, such as a component's template
+    units: InitVar[object]  # until notebooks pass outlines instead
+
+    def __post_init__(self, units: object) -> None:
+        if isinstance(units, list):
+            self.__dict__["units"] = units
+
+    @cached_property  # type: ignore[no-redef]
+    def units(self) -> list[PlacedUnit]:
+        """The functions, and the module-level code, that are free of errors and have something to check."""
+        units = []
+        for outline, start in self.outlines:
+            units += [moved(unit, start) if start else unit for unit in split(outline, self.language)]
+        return units
 
     def line_at(self, offset: int) -> int:
         """Return the number of the line, from 1."""
@@ -104,14 +117,13 @@ def parse(
         recovered = recover(source, language, outline)
     else:
         recovered = Recovered(left_out=broken_functions(outline))
-    units = [*split(outline, language), *recovered.units]
 
     left_out = sorted(recovered.left_out.items())
     if verdict.error is not None:
         left_out.append(((0, len(source)), MODULE_LEVEL))
     return Parsed(
         source=source,
-        units=units,
+        outlines=[(outline, 0), *recovered.outlines],
         strings=list(strings),
         shorthands=outline.shorthands | recovered.shorthands,
         error=verdict.error,
@@ -136,12 +148,6 @@ def outline_of(text: str, language: Language) -> Outline:
     """Return the whole of a file, flattened."""
     source = text.encode(errors="replace")
     return walk(read(source, language).tree, source, language, Strings())
-
-
-def first_error_line(text: str, language: Language) -> int | None:
-    """Return the first line that cannot be parsed, if there is one."""
-    error = verdicts([text], language)[0].error
-    return None if error is None else text.encode(errors="replace").count(b"\n", 0, error) + 1
 
 
 def _second_opinions(

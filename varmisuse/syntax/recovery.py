@@ -9,8 +9,6 @@ from varmisuse.syntax.mending.patches import Span
 from varmisuse.syntax.mending.reading import read
 from varmisuse.syntax.table import Language
 from varmisuse.syntax.tree.hints import name_functions
-from varmisuse.syntax.tree.split import split
-from varmisuse.syntax.tree.units import PlacedUnit, moved
 from varmisuse.syntax.tree.walk import Outline, walk
 
 ANONYMOUS = "an anonymous function"
@@ -20,7 +18,7 @@ ANONYMOUS = "an anonymous function"
 class Recovered:
     """What the whole file's tree did not give."""
 
-    units: list[PlacedUnit] = field(default_factory=list)
+    outlines: list[tuple[Outline, int]] = field(default_factory=list)  # each with the offset at which it starts
     shorthands: set[int] = field(default_factory=set)
     left_out: dict[Span, str] = field(default_factory=dict)  # the title of each function that stays unchecked
 
@@ -70,7 +68,7 @@ def recover(source: bytes, language: Language, outline: Outline) -> Recovered:
         while unmatched and unmatched[-1][0] < piece.end:
             del broken[unmatched.pop()]
         piece_outline = walk(alone.tree, code, language, outline.strings)
-        recovered.units += [moved(unit, piece.start) for unit in split(piece_outline, language)]
+        recovered.outlines.append((piece_outline, piece.start))
         recovered.shorthands.update(piece.start + offset for offset in piece_outline.shorthands)
     recovered.left_out.update(broken)
     return recovered

@@ -9,7 +9,6 @@ from varmisuse.errors import VarmisuseError
 from varmisuse.syntax.generated import is_generated
 from varmisuse.syntax.table import Language
 
-LARGEST_SOURCE = 5_000_000  # bytes
 _TEXT = bytes(range(32, 127)) + b"\t\n\r\f"
 _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _XML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:\?xml|!DOCTYPE TS|TS\s+(?:version|language)=)")

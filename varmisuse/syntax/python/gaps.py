@@ -11,6 +11,7 @@ from varmisuse.syntax.python.tokens import LEXICON
 from varmisuse.syntax.table import Gaps
 
 _COMMENT_RUN = run_of(rb"#[^\n]*+")
+_CONTINUATIONS = re.compile(rb"\\\n[ \t]*+\\\n((?:[ \t]*+\\\n)++)")
 _TYPE_AND_BRACKET = re.compile(rb"type[ \t]*[(\[]")
 _PADDED_FIELD = re.compile(rb"\{\w+:=")
 _ESCAPE = re.compile(rb"(?<!\\)(?:\\\\)*+\\(?=[uUx]|N(?!\{[\w -]+\}))")
@@ -28,6 +29,9 @@ class _Token(NamedTuple):
 
 def _precautions(source: bytes) -> Iterator[Patch]:
     yield from joined_comments(source, _COMMENT_RUN, b"#")
+    # Lines that hold only a backslash are as slow as comments.
+    for match in _CONTINUATIONS.finditer(source):
+        yield _blank(*match.span(1))
     # `type(x).a = b` would be read as a type alias.
     for match in _TYPE_AND_BRACKET.finditer(source):
         before = source[max(0, match.start() - 200) : match.start()].rstrip(b" \t\f")
@@ -105,13 +109,3 @@ def _blank(start: int, end: int) -> Patch:
 
 
 GAPS = Gaps(_precautions, _masks)
-
-
-def logical_line_end(source: bytes, start: int) -> int:
-    """Return the offset after the next line break that no bracket, string or backslash holds open."""
-    depth = 0
-    for token_type, _, offset in scan(source.decode("latin-1"), LEXICON, start):
-        depth += (token_type in OPENERS) - (token_type in CLOSERS)
-        if token_type is LINE and depth <= 0 and source[offset - 1 : offset] != b"\\":
-            return offset + 1
-    return len(source)

@@ -35,6 +35,7 @@ class Outline:
 
     # Every name that could be a variable, with its scope. Attributes, keys and strings have no mode.
     occurrences: dict[int, tuple[Scope, Mode | None]] = field(default_factory=dict)
+    label_offsets: dict[int, int] = field(default_factory=dict)  # where the label stands that gave a node its name
     functions: dict[int, Scope] = field(default_factory=dict)
     spans: dict[int, tuple[int, int]] = field(default_factory=dict)  # of functions, in bytes
     broken: set[int] = field(default_factory=set)  # functions, and the root, that hold a syntax error

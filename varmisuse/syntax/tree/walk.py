@@ -140,11 +140,13 @@ class _Builder:
         outline = self.outline
         if outline.names[owner]:
             return
-        name = self.strings[first_words(self.source, node.start_byte, node.end_byte, plan.is_code)]
+        start = node.start_byte
+        name = self.strings[first_words(self.source, start, node.end_byte, plan.is_code)]
+        outline.label_offsets[owner] = start
         outline.names[owner] = name
         outline.occurrences[owner] = (scope, plan.mode)
         if plan.mode:
-            outline.offsets[owner] = node.start_byte
+            outline.offsets[owner] = start
             scope.bind(name, plan.mode, owner)
 
     def _name_leaf(self, node: Node, index: int, shape: Shape, scope: Scope, mode: Mode) -> None:
