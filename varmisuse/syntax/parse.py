@@ -124,7 +124,7 @@ def parse(
     return Parsed(
         source=source,
         outlines=[(outline, 0), *recovered.outlines],
-        strings=list(strings),
+        strings=strings.texts,
         shorthands=outline.shorthands | recovered.shorthands,
         error=verdict.error,
         reading=reading,

@@ -34,7 +34,7 @@ class _Piece(NamedTuple):
 
 def broken_functions(outline: Outline) -> dict[Span, str]:
     """Return the title of each function that holds a syntax error."""
-    strings = list(outline.strings)
+    strings = outline.strings.texts
     titles = {}
     for function, (name, owner) in name_functions(outline).items():
         if function and function in outline.broken:

@@ -11,9 +11,12 @@ class Strings(dict[str, int]):
 
     def __init__(self) -> None:
         super().__init__({"": 0})
+        self.texts = [""]  # by number
 
     def __missing__(self, text: str) -> int:
-        self[text] = index = len(self)
+        index = len(self)
+        self[text] = index
+        self.texts.append(text)
         return index
 
 
