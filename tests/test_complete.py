@@ -231,7 +231,7 @@ def test_files_as_people_save_them(data):
         (["wide.py:1:1"], "UTF-16"),
         (["huge.py:1:1"], "limit of 5 MB"),
         (["-:1:1"], "--stdin-filename"),
-        (["a.py:1:1", "--model", bundled("python")], "it finds bugs"),
+        (["a.py:1:1", "--model", bundled("python")], "it is a detector"),
     ],
 )
 def test_bad_input_is_a_one_line_error(cli, arguments, message):

@@ -11,7 +11,7 @@ from varmisuse.complete.cursor import Cursor
 # The factors were chosen on repositories outside the benchmark.
 OUT_OF_SCOPE = 0.001  # multiplies the chance of a name that the cursor cannot see
 MOST_OUT_OF_SCOPE = 0.05  # the probability of all such names together, however little else fits the typed letters
-OTHER_CASE = 0.1  # multiplies the chance of a name that fits the typed letters only if case is ignored
+OTHER_CASE = 0.01  # multiplies the chance of a name that fits the typed letters only if case is ignored
 LATER_SHARE = 0.3  # of the chance of an unknown name, which the names defined later divide among them
 LATER_BOOST = 10  # multiplies what chance such a name has as a common word
 
