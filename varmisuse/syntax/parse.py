@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence, Set
-from dataclasses import InitVar, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -38,13 +38,8 @@ class Parsed:
     left_out_spans: list[Span]
     is_final: bool  # False if the judge gave no verdict, so that another try may find no error
     used_outside: Set[str] = frozenset()  # names that code elsewhere uses, such as a component's template
-    units: InitVar[object]  # until notebooks pass outlines instead
 
-    def __post_init__(self, units: object) -> None:
-        if isinstance(units, list):
-            self.__dict__["units"] = units
-
-    @cached_property  # type: ignore[no-redef]
+    @cached_property
     def units(self) -> list[PlacedUnit]:
         """The functions, and the module-level code, that are free of errors and have something to check."""
         units = []

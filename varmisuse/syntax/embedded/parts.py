@@ -6,12 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from varmisuse.syntax.embedded.document import Document
 from varmisuse.syntax.parse import Parsed, parse, verdicts
-from varmisuse.syntax.tree.units import PlacedUnit, moved
 
 WORD = re.compile(r"[^\W\d]\w*")
 
@@ -76,7 +72,8 @@ class DocumentInParts(Document):
             bytes_before += _size(self.text[characters_before : part.start])
             characters_before = part.start
             if not part.may_be_foreign:
-                alone = parse(self.text[part.start : part.end], self.language, ask_judge=False)
+                code = self.text[part.start : part.end]
+                alone = parse(code, self.language, ask_judge=False, strings=sound.outline.strings)
                 parsed_alone.append(BrokenPart(bytes_before, alone))
         whole = replace(sound, source=self.text.encode(errors="replace"), is_final=sound.is_final and is_final)
         return _merged(whole, parsed_alone)
@@ -117,15 +114,13 @@ def _size(text: str) -> int:
 
 def _merged(sound: Parsed, broken_parts: Sequence[BrokenPart]) -> ParsedInParts:
     """Add what the broken parts hold to the reading of the sound ones."""
-    strings = sound.outline.strings
-    units = list(sound.units)
+    outlines = list(sound.outlines)
     shorthands = set(sound.shorthands)
     left_out = list(sound.left_out)
     left_out_spans = list(sound.left_out_spans)
     errors = [] if sound.error is None else [sound.error]
     for start, part in broken_parts:
-        new_numbers = np.array([strings[string] for string in part.strings], np.int32)
-        units += [moved(_renumbered(unit, new_numbers), start) for unit in part.units]
+        outlines += [(outline, start + offset) for outline, offset in part.outlines]
         shorthands.update(start + offset for offset in part.shorthands)
         left_out += part.left_out
         left_out_spans += [(start + first, start + last) for first, last in part.left_out_spans]
@@ -133,21 +128,10 @@ def _merged(sound: Parsed, broken_parts: Sequence[BrokenPart]) -> ParsedInParts:
 
     values = {member.name: getattr(sound, member.name) for member in fields(sound)}
     values.update(
-        units=units,
-        strings=list(strings),
+        outlines=outlines,
         shorthands=shorthands,
         error=min(errors, default=None),
         left_out=left_out,
         left_out_spans=left_out_spans,
     )
     return ParsedInParts(**values, broken_parts=broken_parts)
-
-
-def _renumbered(unit: PlacedUnit, new_numbers: NDArray[np.int32]) -> PlacedUnit:
-    """Return a unit that refers to another table of strings."""
-    nodes = unit.nodes.copy()
-    for column in ("type", "role", "name", "hint"):
-        nodes[column] = new_numbers[nodes[column]]
-    variables = unit.variables.copy()
-    variables["name"] = new_numbers[variables["name"]]
-    return replace(unit, nodes=nodes, variables=variables)

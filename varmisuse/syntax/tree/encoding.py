@@ -30,7 +30,7 @@ class UnitEncoder:
 
     def __init__(self, outline: Outline, language: Language) -> None:
         self._outline = outline
-        self._strings = list(outline.strings)
+        self._strings = outline.strings.texts
         self._titles = name_functions(outline)
         self._meanings = _resolve(outline)
         self._links = np.array([outline.parents, outline.statements, outline.ends], np.int32)  # [3, node]
