@@ -1,6 +1,6 @@
 """Measure how many findings get a reason, and how many right repairs are withheld as unsafe.
 
-    python benchmarks/reasons.py --repos DIR [--mature-lines 10000] [--show 20]
+    python benchmarks/reasons.py --repos DIR [--mature-lines 8000] [--show 20]
 
 "Found" bugs are those that the bundled models report with the right repair. "All" bugs are described as if they had
 been found, which covers the kinds that only the reviewer reads. `--show` prints findings, to check their reasons.
@@ -9,6 +9,7 @@ been found, which covers the kinds that only the reviewer reads. `--show` prints
 import argparse
 import random
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 from varmisuse.detect.detection import Detection
@@ -41,7 +42,7 @@ def as_if_found(fix: Fix, data: bytes) -> Finding:
     second = offset_of(parsed, fix.line, fix.second_column) if fix.second_column else None
     rule = RULE_OF_KIND.get(fix.kind, VARIABLE_MISUSE)
     detection = Detection(rule, offset, fix.wrong, fix.right, 1.0, DEFAULT_LEVEL, offset, second)
-    return describe(document, parsed, [detection])[0]
+    return replace(describe(document, parsed, [detection])[0], path=f"{fix.repo}:{fix.path}")
 
 
 def gather(repos: Path | None, mature_lines: int) -> dict[str, list[Finding]]:
@@ -69,7 +70,7 @@ def gather(repos: Path | None, mature_lines: int) -> dict[str, list[Finding]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--repos", type=Path, help="a folder of clones named owner+name")
-    parser.add_argument("--mature-lines", type=int, default=10_000, help="from each repository")
+    parser.add_argument("--mature-lines", type=int, default=8000, help="from each repository")
     parser.add_argument("--show", type=int, default=0, help="findings to print from each group")
     options = parser.parse_args()
 
@@ -86,6 +87,8 @@ def main() -> None:
             for number, reason in enumerate(finding.reasons, 1):
                 places = [related.span.excerpt.text.strip() for related in finding.related if related.reason == number]
                 print(f"  - {reason}", *places, sep="\n      ")
+            if not finding.edits:
+                print(f"  withheld: {finding.detail.objection}")
 
 
 if __name__ == "__main__":

@@ -64,6 +64,13 @@ UNTRUE = [
 ]
 
 TRUE = [
+    ("py", "def f(a, b):\n assert b, «a→b»", "this line tests `b`, but its message never uses it", ["b"]),
+    (
+        "py",
+        "def f(layer):\n new_layer = g()\n h(new_layer)\n return «layer→new_layer»",
+        "line 2 sets `new_layer`, and the code from there to here uses it, and not `layer`",
+        ["new_layer"],
+    ),
     ("py", "def f(a, b):\n return «a→b», a.b, g(b=1), 'b'  # b", "`b` is never read", ["b"]),
     ("py", "def f(:\n ((\ndef g(é, ü):\n return é + «é→ü»", "`ü` is never read", ["ü"]),
     ("js", "const B = 1;\nfunction f(a) { return «a→B»; }", "`B` is never read in this file", ["B"]),

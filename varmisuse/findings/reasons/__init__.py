@@ -39,7 +39,7 @@ _OF_READS: tuple[list[_Finder], list[_Finder]] = (
         loops.whole_for_element,
         labels.named_in_text,
         values.computed_from_found,
-        values.just_computed,
+        values.newer_value,
     ],
 )
 _OF_TARGETS: tuple[list[_Finder], list[_Finder]] = (

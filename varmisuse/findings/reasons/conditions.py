@@ -21,6 +21,11 @@ _NEAREST = 2  # conditions further out say little
 class _Guard(NamedTuple):
     condition: Node
     body: Node  # runs when the condition is true
+    is_assertion: bool  # then the body is the message, and runs when it is false
+
+    @property
+    def body_title(self) -> str:
+        return "its message" if self.is_assertion else "the code that it guards"
 
 
 def tested_but_unused(slip: Slip) -> Fact | None:
@@ -33,7 +38,7 @@ def tested_but_unused(slip: Slip) -> Fact | None:
         if tested and not is_absent and _lacks(slip, guard.body, slip.suggested):
             text = (
                 f"{slip.line_of(tested[0][0])} tests {slip.spelled(slip.suggested)}, "
-                "but the code that it guards never uses it"
+                f"but {guard.body_title} never uses it"
             )
             return Fact(text, (tested[0],))
     return None
@@ -45,14 +50,17 @@ def used_but_untested(slip: Slip) -> Fact | None:
     if guard is None or _mentions(slip, guard.condition, slip.suggested) or not _lacks(slip, guard.body, slip.found):
         return None
     used = _mentions(slip, guard.body, slip.suggested)
-    text = f"the code that this test guards has {slip.spelled(slip.suggested)}, and not {slip.spelled(slip.found)}"
+    subject = "the message" if guard.is_assertion else "the code that this test guards"
+    text = f"{subject} has {slip.spelled(slip.suggested)}, and not {slip.spelled(slip.found)}"
     return Fact(text, (used[0],)) if used else None
 
 
 def known_to_be_absent(slip: Slip) -> Fact | None:
     """Say: "this runs only if `width is None`"."""
     for guard in _guards(slip):
-        if not holds(guard.body, slip.offset) or not _is_absence(slip, guard.condition, slip.found):
+        if guard.is_assertion or not holds(guard.body, slip.offset):
+            continue
+        if not _is_absence(slip, guard.condition, slip.found):
             continue
         mentions = _mentions(slip, guard.body, slip.found)
         is_first = bool(mentions) and mentions[0][1] == slip.ancestry[0].end_byte
@@ -72,13 +80,15 @@ def _guards(slip: Slip) -> Iterator[_Guard]:
             condition, body = field(node, "condition"), field(node, "consequence")
         elif node.type == "conditional_expression":
             body, condition = parts(node)[:2]
+        elif node.type == "assert_statement" and len(parts(node)) == 2:  # its message is about its condition
+            condition, body = parts(node)
         elif operator_of(node) in ("and", "&&") and child == field(node, "right"):
             condition, body = field(node, "left"), child
         else:
             continue
         if condition and body and child in (condition, body):
             count += 1
-            yield _Guard(condition, body)
+            yield _Guard(condition, body, node.type == "assert_statement")
 
 
 def _is_absence(slip: Slip, condition: Node, name: str) -> bool:

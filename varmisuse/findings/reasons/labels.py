@@ -52,7 +52,7 @@ def named_receiver(slip: Slip) -> Fact | None:
             if fact:
                 return fact
         word = telling_word(name, slip.suggested, slip.found)
-        if index and word and name != slip.suggested and not _has_word(slip, node, word):
+        if index and word and not word.isdigit() and name != slip.suggested and not _has_word(slip, node, word):
             return Fact(f"the result goes to `{name}`, but uses no name with the word `{word}`", (label.byte_range,))
     return None
 
@@ -151,4 +151,7 @@ def _has_word(slip: Slip, node: Node, word: str, but: Node | None = None) -> boo
     if node.end_byte - node.start_byte > 4 * _LONGEST:
         return True
     names = WORD.finditer(slip.code.source, node.start_byte, node.end_byte)
-    return any(word in words_of(name[0].decode(errors="replace")) for name in names if not holds(but, name.start()))
+    spelled = [name[0].decode(errors="replace") for name in names if not holds(but, name.start())]
+    if len(word) >= _SHORTEST_WORD:  # then a plural, or a name that runs its words together, has it too
+        return any(word in name.lower() for name in spelled)
+    return any(word in words_of(name) for name in spelled)

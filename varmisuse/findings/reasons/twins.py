@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from varmisuse.findings.code.nodes import field
+from varmisuse.findings.code.nodes import field, frame_of
 from varmisuse.findings.reasons.shapes import Comparison, Twin, compare
 from varmisuse.findings.reasons.slip import Fact, Slip
 from varmisuse.findings.reasons.spelling import difference, telling_word, words_of
@@ -74,9 +74,11 @@ def _already_there(slip: Slip, comparison: Comparison) -> Fact | None:
     line_at = slip.code.parsed.line_at
     for twin in comparison.twins:
         distance = line_at(twin.node.start_byte) - line_at(node.start_byte)
-        reach = 4 * _NEIGHBOURING if node == field(parent, "condition") else _NEIGHBOURING
+        around = slip.code.ancestry_of(twin.node)
+        is_rival_test = node == field(parent, "condition") and frame_of(around)[0] == frame_of(slip.ancestry)[0]
+        reach = 4 * _NEIGHBOURING if is_rival_test else _NEIGHBOURING
         is_copy = slip.code.text(twin.node) == slip.code.text(node)
-        if is_copy and 0 < abs(distance) <= reach and slip.code.ancestry_of(twin.node)[1].type == parent.type:
+        if is_copy and 0 < abs(distance) <= reach and around[1].type == parent.type:
             what = slip.quote(node) or "code"
             return Fact(f"{_where(slip, twin)} has the very same {what}", (twin.node.byte_range,))
     return None
@@ -97,7 +99,7 @@ def _as_repaired(slip: Slip, comparison: Comparison) -> Fact | None:
     elif quote := slip.quote(twin.node):
         text = f"{_where(slip, twin)} has {quote}"
     else:
-        text = f"{_where(slip, twin)} has the same code with `{slip.suggested}`"
+        text = f"{_where(slip, twin)} has the same, with `{slip.suggested}`"
     return Fact(text, (twin.node.byte_range,))
 
 

@@ -11,6 +11,7 @@ from varmisuse.findings.reasons.stores import giver_of, is_dead, last_store, run
 _FILLERS = kinds("append appendleft extend add update insert push unshift set")
 _FRESH = re.compile(r"[\[{]|(?:new )?(?:list|dict|set|defaultdict|OrderedDict|deque|Map|Set|Array)\b")
 _MOST_READS = 20
+_NEAR = 10  # lines
 
 
 def never_read(slip: Slip) -> Fact | None:
@@ -75,7 +76,34 @@ def computed_from_found(slip: Slip) -> Fact | None:
     return Fact(text, spans) if is_successor else None
 
 
-def just_computed(slip: Slip) -> Fact | None:
+def newer_value(slip: Slip) -> Fact | None:
+    """Say that the suggested name has just been set. The two ways of saying so would repeat each other."""
+    return _just_computed(slip) or _newer_sibling(slip)
+
+
+def _newer_sibling(slip: Slip) -> Fact | None:
+    """Say: "line 4 sets `new_layer`, and the code from there to here uses it, and not `layer`"."""
+    name, variable, found = slip.suggested, slip.suggested_variable, slip.found_variable
+    store = last_store(slip, name, variable)
+    if variable is None or found is None or not store or not set(words_of(name)) & set(words_of(slip.found)):
+        return None
+    giver, line_at = giver_of(store), slip.code.parsed.line_at
+    is_near = line_at(slip.offset) - line_at(giver.end_byte) <= _NEAR
+    if giver.type not in GIVERS or not is_near or not runs_before(store, slip):
+        return None
+    found_store = last_store(slip, slip.found, found)
+    is_as_fresh = not found_store or found_store[0].start_byte >= giver.start_byte
+    if is_as_fresh or slip.usage.reads_in(slip.found, found, giver.end_byte, slip.offset) != 0:
+        return None
+    reads = slip.usage.reads_in(name, variable, giver.end_byte, slip.offset)
+    if reads is None:
+        return None
+    ending = f"uses it, and not `{slip.found}`" if reads else "does not use it"
+    text = f"{slip.line_of(store[0].start_byte)} sets `{name}`, and the code from there to here {ending}"
+    return Fact(text, (span_of(store[0].start_byte, name),))
+
+
+def _just_computed(slip: Slip) -> Fact | None:
     """Say: "the statement just above sets `height`, and this one does not use it"."""
     name, variable = slip.suggested, slip.suggested_variable
     store = last_store(slip, name, variable)
