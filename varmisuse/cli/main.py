@@ -17,13 +17,14 @@ from varmisuse.cli.evaluate import evaluate
 from varmisuse.cli.inject import inject
 from varmisuse.cli.rule import rule
 from varmisuse.cli.scan import scan
+from varmisuse.cli.server import server
 from varmisuse.cli.terminal import discard, tell
 from varmisuse.cli.train import train
 from varmisuse.errors import VarmisuseError
 
 
 @click.group(
-    commands=[scan, rule, complete, train, evaluate, corpus, inject],
+    commands=[scan, rule, complete, server, train, evaluate, corpus, inject],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, message="varmisuse %(version)s")
