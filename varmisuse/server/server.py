@@ -4,6 +4,7 @@ import os
 import sys
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
 from varmisuse import __version__
@@ -37,8 +38,8 @@ class Server(LanguageServer):
 
     def report_server_error(self, error: Exception, source: object) -> None:
         """Log what a handler raised. pygls would put it before the user, who can do nothing about a client's slip."""
-        cause = error.__context__ or error
-        if isinstance(cause, VarmisuseError):
+        cause = sys.exception() or error  # pygls passes only a description of it
+        if isinstance(cause, VarmisuseError | JsonRpcInvalidParams):
             self.protocol.warn(str(cause))
         else:
             self.protocol.log(f"internal error: {cause!r}", types.MessageType.Error)
