@@ -28,7 +28,7 @@ class _Piece(NamedTuple):
 
     start: int
     end: int
-    header_end: int
+    first_line_end: int
     name: str
 
 
@@ -56,7 +56,7 @@ def recover(source: bytes, language: Language, outline: Outline) -> Recovered:
         title = piece.name or ANONYMOUS
         while unmatched and unmatched[-1][0] < piece.start:
             unmatched.pop()
-        if unmatched and unmatched[-1][0] <= piece.header_end:
+        if unmatched and unmatched[-1][0] <= piece.first_line_end:
             title = broken.pop(unmatched.pop())
 
         code = source[piece.start : piece.end]
@@ -86,4 +86,5 @@ def _pieces_outside_sound_functions(source: bytes, language: Language, outline: 
         no_deeper_line = re.compile(rb"\n[ \t]{0,%d}[^\s#)\]}]" % len(header["indent"]))
         after = no_deeper_line.search(source, header.end())
         end = after.start() if after else len(source)
-        yield _Piece(header.start(), end, header.end(), header["name"].decode(errors="replace"))
+        line_end = source.find(b"\n", header.end(), end)
+        yield _Piece(header.start(), end, end if line_end < 0 else line_end, header["name"].decode(errors="replace"))

@@ -19,7 +19,7 @@ class _Mask(NamedTuple):
     landing: Landing | None
 
 
-_COMMENT_RUN = run_of(rb"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)")
+_COMMENT_RUN = run_of(rb"//[^\n]*+|/\*(?:[^*/]++|\*(?!/)|/(?!\*))*+\*/(?=[ \t]*\n)")
 
 # These are common, or can throw the parser off far from where they stand, out of the reach of guesses.
 _MASKS = (
@@ -27,9 +27,10 @@ _MASKS = (
     _Mask(rb"(?P<gap>&+)", b"|", IS_TEXT),
     _Mask(rb"(?<!-)-(?P<gap>>)", b"-", IS_TEXT),
     _Mask(rb"(?<!\\)(?:\\\\)*+(?P<gap>\\)(?:u(?![\da-fA-F]{4}|\{[\da-fA-F]+\})|x(?![\da-fA-F]{2}))", b"_", IS_TEXT),
-    # Types that they take for expressions
+    # Types that they take for expressions, and Flow's `Module<>`
     _Mask(rb"""(?P<gap>\bimport\(\s*+(?:"[^"\n]*+"|'[^'\n]*+')\s*+\))""", b"_", IS_IN_TYPE),
     _Mask(rb"(?<=[\w)])(?P<gap><[\w$., ]++>)`", b" ", IS_IN_CALL),
+    _Mask(rb"\b[A-Z]\w*+(?P<gap><>)", b"_", IS_IN_TYPE),
     # Keywords in front of what can only follow a name
     _Mask(rb"\b(?P<gap>as|asserts|infer|keyof|satisfies)\ *+(?:[=.,;:)\]}]|\?[.:])", b"_", None),
     _Mask(rb"\b(?P<gap>abstract|accessor|unique|using)\ *+(?:[=.,;:()\]}]|\?[.:])", b"_", None),
@@ -39,7 +40,7 @@ _MASKS = (
 
 
 def _precautions(source: bytes) -> Iterator[Patch]:
-    return joined_comments(source, _COMMENT_RUN, b"/*", b"*/")
+    return joined_comments(source, _COMMENT_RUN, b"//")
 
 
 def _masks(source: bytes) -> Iterator[Patch]:

@@ -9,19 +9,22 @@ from collections.abc import Iterator
 
 from varmisuse.syntax.mending.patches import Patch, lands_on
 
-_LONG_RUN = 100  # comments or lines
+_LONG_RUN = 100  # lines
 _IS_COMMENT = lands_on("comment")
 
 
 def run_of(comment: bytes) -> re.Pattern[bytes]:
-    """Return the pattern of some comments in a row, of which the first starts a line."""
+    """Return the pattern of some comments in a row, of which the first starts a line. Each must end its line."""
     return re.compile(rb"\n[ \t]*+(?P<run>(?>%b)(?:\s*+(?>%b))++)" % (comment, comment))
 
 
-def joined_comments(source: bytes, runs: re.Pattern[bytes], opening: bytes, closing: bytes = b"") -> Iterator[Patch]:
-    """Propose one empty comment in place of each long run."""
+def joined_comments(source: bytes, runs: re.Pattern[bytes], opening: bytes) -> Iterator[Patch]:
+    """Propose to make each long run one line, which starts with `opening`.
+
+    Nothing else changes, so a run that proves to be in a string still ends that string where it did.
+    """
     for match in runs.finditer(source):
         run = match["run"]
-        if run.count(b"\n") + run.count(opening) >= _LONG_RUN:
-            comment = opening.ljust(len(run) - len(closing)) + closing
-            yield Patch(match.start("run"), comment, _IS_COMMENT)
+        if run.count(b"\n") >= _LONG_RUN:
+            line = opening + run[len(opening) :].replace(b"\n", b" ")
+            yield Patch(match.start("run"), line, _IS_COMMENT)

@@ -12,6 +12,7 @@ Span = tuple[int, int]  # in bytes, the end not included
 Landing = Callable[[Sequence[Node]], bool]  # tests the nodes around a patch, from the root inwards
 
 _MOST_SETTLING_ROUNDS = 4
+_MOST_EDITS = 50  # one edit may visit the whole of a tree with errors, so more are given as one
 _NO_POINT = (0, 0)  # these grammars never ask for a row or a column
 
 
@@ -48,9 +49,12 @@ class Reading(NamedTuple):
         """Return the reading with some patches applied. What they do not touch is not parsed again."""
         if not patches:
             return self
+        spans = [(patch.start, patch.end) for patch in patches]
+        if len(spans) > _MOST_EDITS:
+            spans = [(min(start for start, _ in spans), max(end for _, end in spans))]
         edited = self.tree.copy()
-        for patch in patches:
-            edited.edit(patch.start, patch.end, patch.end, _NO_POINT, _NO_POINT, _NO_POINT)
+        for start, end in spans:
+            edited.edit(start, end, end, _NO_POINT, _NO_POINT, _NO_POINT)
         source = apply(self.source, patches)
         return Reading(Parser(self.tree.language).parse(source, edited), source, self.earlier or self)
 

@@ -6,7 +6,7 @@ from functools import cache
 import tree_sitter
 
 from varmisuse.syntax.mending.patches import Reading, settle
-from varmisuse.syntax.mending.search import mend
+from varmisuse.syntax.mending.search import Guesser, mend
 from varmisuse.syntax.table import Language
 
 
@@ -30,15 +30,27 @@ def read(source: bytes, language: Language) -> Reading:
             failed.append(reading)
 
     if gaps.guesser:
-        guesser = gaps.guesser(source, language.lexicon)
-        latest = failed[-len(language.grammars) :]
-        failed = []
-        for unmended in sorted(latest, key=lambda reading: len(reading.errors())):
-            reading = mend(unmended, guesser)
-            if not reading.has_error:
-                return reading
-            failed.append(reading)
-    return max(failed, key=lambda reading: reading.first_error() or 0)
+        masked = failed[-len(language.grammars) :]
+        return _search(masked, gaps.guesser(source, language.lexicon))
+    return _furthest(failed)
+
+
+def _search(readings: list[Reading], guesser: Guesser) -> Reading:
+    """Mend each grammar's reading in turn, the most promising first."""
+    failed: list[Reading] = []
+    for unmended in sorted(readings, key=lambda reading: len(reading.errors())):
+        is_same_error = any(reading.first_error() == unmended.first_error() for reading in failed)
+        if is_same_error:
+            continue
+        reading = mend(unmended, guesser)
+        if not reading.has_error:
+            return reading
+        failed.append(reading)
+    return _furthest(failed)
+
+
+def _furthest(readings: list[Reading]) -> Reading:
+    return max(readings, key=lambda reading: reading.first_error() or 0)
 
 
 def _parser(load: Callable[[], object]) -> tree_sitter.Parser:

@@ -29,7 +29,9 @@ _OUTER_READ = Edge(Mode.READ, outer=True)
 
 
 def _encoding(data: bytes) -> str:
-    return detect_encoding(iter(data.splitlines(keepends=True)[:2]).__next__)[0]
+    first_lines = iter(data.splitlines(keepends=True)[:2])
+    encoding, _ = detect_encoding(lambda: next(first_lines))
+    return encoding
 
 
 def _dotted_name(node: Node) -> str:
@@ -40,20 +42,35 @@ def _dotted_name(node: Node) -> str:
 
 def _for_in_clause(node: Node) -> str:
     """A comprehension's first iterable is evaluated outside it."""
-    siblings = node.parent.named_children if node.parent else [node]
-    return "first_for_clause" if node == next(s for s in siblings if s.type == node.type) else "for_in_clause"
+    earlier = node.prev_named_sibling
+    while earlier and earlier.type != node.type:
+        earlier = earlier.prev_named_sibling
+    return "for_in_clause" if earlier else "first_for_clause"
 
 
 def _except_clause(node: Node) -> str:
     """`except A, b` binds `b` in Python 2 and lists two classes in 3.14. Only the spelling tells them apart."""
     values = node.children_by_field_name("value")
-    return "except_comma" if len(values) == 2 and (values[1].text or b"")[:1].islower() else "except_clause"
+    if len(values) != 2:
+        return "except_clause"
+    second = values[1].text or b""
+    return "except_comma" if second[:1].islower() else "except_clause"
+
+
+def _string(node: Node) -> str:
+    """A string that stands alone is dropped as prose, unless it has a field, which reads."""
+    count = node.child_count  # its quotes, and between them text and fields in turn
+    middle = node.child(1) if count == 3 else None
+    has_field = count > 3 or (middle is not None and middle.type == "interpolation")
+    return "string_with_field" if has_field else "string"
 
 
 _TREATMENTS = {
     "identifier": Treatment(Shape.NAME),
     **each("integer float", Treatment(Shape.LITERAL, alias="number")),
     "type": Treatment(Shape.LITERAL),
+    "string": Treatment(refine=_string),
+    "string_with_field": Treatment(alias="string"),
     "string_content": Treatment(Shape.LABEL),
     **each(
         "comment line_continuation string_start string_end type_conversion type_parameter future_import_statement",
