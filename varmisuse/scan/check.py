@@ -42,7 +42,7 @@ def _checked(task: Task, code: Code, outcome: Outcome) -> Outcome:
         return outcome
 
     detections = []
-    if parsed.units:
+    if len(parsed.outline.types) > 1 or parsed.error is not None:  # an empty file needs no model
         folder = dict(task.models.detectors)[document.language.family]
         detections = detect(parsed, Model.load(folder))
     if not is_ignored:

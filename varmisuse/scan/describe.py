@@ -34,7 +34,12 @@ class _Describer:
         self.statements = Statements(parsed, [detection.offset for detection in detections])
         self.reasons = Reasons(parsed, self._name_line)
         # A faint detection has no say here, or asking for faint ones would change the edits of the others.
-        planned = {each.offset: each.suggested for each in detections if each.level and each.second_offset is None}
+        planned = {}
+        for detection in detections:
+            if detection.level:
+                planned[detection.offset] = detection.suggested
+            if detection.level and detection.second_offset is not None:
+                planned[detection.second_offset] = detection.found
         self.safety = Safety(parsed, planned)
 
     def finding(self, detection: Detection) -> Finding:
@@ -93,9 +98,8 @@ class _Describer:
         first = max(0, column - 1 - _EXCERPT)
         excerpt = Excerpt(line_text[first : column + 2 * _EXCERPT], column - 1 - first)
         text = self.parsed.source[start:end].partition(b"\n")[0].decode(errors="replace")
-        stored_line, before = self.document.stored(line, column, line_text)
-        utf16_column = len(before.encode("utf-16-le", errors="replace")) // 2 + 1
-        return Span(self.document.place(line, column), text, excerpt, stored_line, len(before) + 1, utf16_column)
+        stored = self.document.stored_place(line, column, line_text)
+        return Span(self.document.place(line, column), text, excerpt, stored.line, stored.column, stored.utf16_column)
 
     def _name_line(self, offset: int) -> str:
         place = self.document.place(self.parsed.line_at(offset), 1)
