@@ -30,7 +30,7 @@ def sample(name, evidence, is_fix, lines=0):
     """Each suspect is alone in its unit, so none has a rival."""
     count = len(evidence)
     zeros = np.zeros(count, np.int64)
-    suspects = Suspects(np.arange(count), zeros, zeros, zeros + 1, evidence[:, 0], evidence)
+    suspects = Suspects(np.arange(count), zeros, zeros, zeros + 1, zeros == 0, evidence[:, 0], evidence)
     return Sample(name, suspects, is_fix, lines)
 
 

@@ -1,4 +1,4 @@
-"""The bundled detectors' features, ranker inputs and scores, against arrays that release 0.2.0 computed.
+"""The bundled detectors' features, ranker inputs and scores, against stored arrays.
 
 After a change that is meant to alter them, run this file as a script to store new ones.
 """
@@ -9,30 +9,41 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from varmisuse.detect.network.feature_names import PAIR_FEATURE_NAMES
+from varmisuse.detect.network.feature_names import pair_feature_names
 from varmisuse.detect.network.model import Model
 from varmisuse.detect.pipeline import detect
 from varmisuse.detect.ranker.evidence import evidence
 from varmisuse.detect.ranker.names import input_names
 from varmisuse.detect.suspects import suspect_pairs
 from varmisuse.runtime.folder import bundled
-from varmisuse.syntax.languages import language_by_name
+from varmisuse.syntax.languages import language_of
 from varmisuse.syntax.parse import parse
 
 INPUTS = sorted((Path(__file__).parent / "reference" / "detectors").glob("*.txt"))
-INPUT_NAMES = input_names(64)
 # Processors add up the network's sums in different orders.
 TOLERANCE = 2e-3
 
 each_input = pytest.mark.parametrize("path", INPUTS, ids=lambda path: path.stem)
 
 
+def model_for(path):
+    return Model.load(bundled(language_of(path.stem).family))
+
+
+def feature_names(path):
+    return pair_feature_names(is_wide=model_for(path).description.settings.is_wide)
+
+
+def ranker_names(path):
+    return model_for(path).description.ranker_inputs
+
+
 @cache
 def computed(path):
-    language = language_by_name(path.stem)
-    model = Model.load(bundled(language.family))
+    language = language_of(path.stem)
+    model = model_for(path)
     parsed = parse(path.read_text("utf-8"), language)
-    [(_, scores)] = model.score_units(parsed.units, parsed.strings)
+    [(_, scores)] = model.score_units(model.units_of(parsed), parsed.strings)
     pairs = suspect_pairs(scores)
     ranker_inputs = evidence(scores, pairs, parsed.strings)
     detections = detect(parsed, model)
@@ -40,7 +51,7 @@ def computed(path):
         "features": scores.features,
         "logits": scores.logits,
         "suspects": pairs,
-        "ranker_inputs": ranker_inputs,
+        "ranker_inputs": ranker_inputs[:, model.ranker.columns],
         "ranker_logits": model.ranker(ranker_inputs),
         "offsets": [detection.offset for detection in detections],
         "definitions": [detection.definition for detection in detections],
@@ -62,12 +73,12 @@ def differing(names, rows, expected_rows):
 
 @each_input
 def test_pair_features(path):
-    assert differing(PAIR_FEATURE_NAMES, computed(path)["features"], stored(path)["features"]) == []
+    assert differing(feature_names(path), computed(path)["features"], stored(path)["features"]) == []
 
 
 @each_input
 def test_ranker_inputs(path):
-    assert differing(INPUT_NAMES, computed(path)["ranker_inputs"].T, stored(path)["ranker_inputs"].T) == []
+    assert differing(ranker_names(path), computed(path)["ranker_inputs"].T, stored(path)["ranker_inputs"].T) == []
 
 
 @each_input
@@ -76,23 +87,24 @@ def test_scores_and_detections(path, name):
     np.testing.assert_allclose(computed(path)[name], stored(path)[name], rtol=0, atol=TOLERANCE)
 
 
-def test_zeroing_any_pair_feature_would_be_noticed():
-    features = np.hstack([stored(path)["features"] for path in INPUTS])
-    assert differing(PAIR_FEATURE_NAMES, np.zeros_like(features), features) == list(PAIR_FEATURE_NAMES)
-
-
-def test_zeroing_any_ranker_input_would_be_noticed():
-    inputs = np.vstack([stored(path)["ranker_inputs"] for path in INPUTS]).T
-    assert differing(INPUT_NAMES, np.zeros_like(inputs), inputs) == list(INPUT_NAMES)
+@pytest.mark.parametrize(("array", "names_of"), [("features", feature_names), ("ranker_inputs", ranker_names)])
+def test_zeroing_any_input_would_be_noticed(array, names_of):
+    unnoticed = {name for path in INPUTS for name in names_of(path)}
+    for path in INPUTS:
+        rows = stored(path)[array] if array == "features" else stored(path)[array].T
+        unnoticed.difference_update(differing(names_of(path), np.zeros_like(rows), rows))
+    assert unnoticed == set()
 
 
 def test_the_ranker_heeds_every_input():
     """Zeroing an input on its way into the ranker moves some stored logit, too."""
-    unheeded = set(INPUT_NAMES)
+    unheeded = {name for path in INPUTS for name in ranker_names(path)}
     for path in INPUTS:
-        ranker = Model.load(bundled(language_by_name(path.stem).family)).ranker
-        for column, name in enumerate(INPUT_NAMES):
-            inputs = stored(path)["ranker_inputs"].copy()
+        ranker = model_for(path).ranker
+        whole = np.zeros((len(stored(path)["suspects"]), len(input_names(64))), np.float32)
+        whole[:, ranker.columns] = stored(path)["ranker_inputs"]
+        for column, name in zip(ranker.columns, ranker_names(path), strict=True):
+            inputs = whole.copy()
             inputs[:, column] = 0
             if np.abs(ranker(inputs) - stored(path)["ranker_logits"]).max() > TOLERANCE:
                 unheeded.discard(name)
@@ -100,7 +112,7 @@ def test_the_ranker_heeds_every_input():
 
 
 def test_names_are_distinct():
-    assert len(set(INPUT_NAMES)) == len(INPUT_NAMES)
+    assert len(set(input_names(64))) == len(input_names(64))
 
 
 if __name__ == "__main__":

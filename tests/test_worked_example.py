@@ -50,7 +50,7 @@ def test_the_slots():
 
 def test_the_pairs_of_one_slot():
     batch = example_batch()
-    features = dict(zip(PAIR_FEATURE_NAMES, pair_features(batch), strict=True))
+    features = dict(zip(PAIR_FEATURE_NAMES, pair_features(batch, is_wide=False), strict=True))
     rows = []
     for pair in np.flatnonzero(batch.slots[batch.slot] == SUSPECT_NODE):
         candidate = batch.candidate[pair]

@@ -87,7 +87,9 @@ def synthetic(
     from varmisuse.training.evaluation.synthetic import tally_synthetic
 
     with TemporaryDirectory(prefix="varmisuse-") as scratch:
-        language, shards = gather(sources, _language_of(model, language), Path(scratch), repos=repos, jobs=jobs)
+        language = _language_of(model, language)
+        view = Model.load(model or bundled(language or "python")).description.settings.view
+        language, shards = gather(sources, language, Path(scratch), repos=repos, jobs=jobs, view=view)
         loaded = Model(model or bundled(language))
         tally = tally_synthetic(
             loaded, shards, held_out_only=held_out, paper_filters=paper_filters, most=functions, seed=seed

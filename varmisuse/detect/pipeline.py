@@ -7,42 +7,41 @@ and the levels that lie between them.
 import math
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from varmisuse.detect.detection import Detection
 from varmisuse.detect.network.model import Model, U
 from varmisuse.detect.network.scores import Floats
 from varmisuse.detect.ranker.model import Ranker
+from varmisuse.detect.rivals import best_explanation, merge_rivals, other_half_of_swap
 from varmisuse.detect.suspects import Suspects, find_suspects
-from varmisuse.findings.rules import VARIABLE_MISUSE
-from varmisuse.runtime.lanes import Index
-from varmisuse.runtime.levels import level_of
+from varmisuse.detect.wording import Wording
+from varmisuse.runtime.levels import level_of, reaches
 from varmisuse.syntax.parse import Parsed
 
 _LARGEST_EXPONENT = 700  # `math.exp` overflows a little above this
+_SECOND_LOOK_FROM = "medium"  # below it, a second look at the rivals would cost more than the scan
 
 
 def detect(parsed: Parsed, model: Model) -> list[Detection]:
     """Return a file's detections at every confidence, in order of position."""
-    detections = []
-    for units, suspects in suspects_in(parsed.units, parsed.strings, model, with_evidence=model.ranker is not None):
+    description = model.description
+    detections: dict[int, Detection] = {}  # by offset
+    wording = Wording(parsed)
+    batches = suspects_in(model.units_of(parsed), parsed.strings, model, with_evidence=model.ranker is not None)
+    for units, suspects in batches:
         logits = rank(suspects, model.ranker)
-        for row in merge_rivals(suspects, logits):
+        for row in merge_rivals(suspects, logits).tolist():
             unit = units[suspects.unit[row]]
-            names = unit.variables["name"]
-            suggested = suspects.suggested[row]
-            confidence = confidence_of(float(logits[row]), model.description.confidence_offset)
-            detection = Detection(
-                rule=VARIABLE_MISUSE,
-                offset=int(unit.offsets[suspects.node[row]]),
-                found=parsed.strings[names[suspects.found[row]]],
-                suggested=parsed.strings[names[suggested]],
-                confidence=confidence,
-                level=level_of(confidence, model.description.thresholds),
-                definition=unit.declarations[suggested],
-            )
-            detections.append(detection)
-    return sorted(detections, key=lambda detection: detection.offset)
+            confidence = confidence_of(float(logits[row]), description.confidence_offset)
+            level = level_of(confidence, description.thresholds)
+            other_half = None
+            if description.settings.is_wide:
+                if reaches(level, confidence, _SECOND_LOOK_FROM):
+                    row = best_explanation(model, unit, parsed.strings, suspects, logits, row)
+                other_half = other_half_of_swap(unit, suspects, logits, row) if level else None
+            detection = wording.detection(unit, suspects, row, other_half, confidence, level)
+            if detection:
+                detections.setdefault(detection.offset, detection)
+    return [detections[offset] for offset in sorted(detections)]
 
 
 def suspects_in(
@@ -58,24 +57,6 @@ def rank(suspects: Suspects, ranker: Ranker | None) -> Floats:
     if ranker is None or not len(suspects):
         return suspects.log_odds
     return ranker(suspects.evidence)
-
-
-def merge_rivals(suspects: Suspects, logits: Floats) -> Index:
-    """Return the rows that outlast their rivals, best first.
-
-    Suspects are rivals if they share a variable: one wrong read makes its neighbours look odd too.
-    """
-    units = suspects.unit.tolist()
-    found = suspects.found.tolist()
-    suggested = suspects.suggested.tolist()
-    taken: set[tuple[int, int]] = set()
-    kept = []
-    for row in np.argsort(-logits, kind="stable").tolist():
-        variables = {(units[row], found[row]), (units[row], suggested[row])}
-        if taken.isdisjoint(variables):
-            taken |= variables
-            kept.append(row)
-    return np.array(kept, np.int64)
 
 
 def confidence_of(logit: float, offset: float) -> float:

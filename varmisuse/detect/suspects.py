@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from varmisuse.detect.network.batch import Flags
 from varmisuse.detect.network.scores import Floats, Scores
 from varmisuse.detect.ranker.evidence import evidence
 from varmisuse.runtime.lanes import Index, ramp
+from varmisuse.syntax.tree.units import Use
 
 MOST_PER_SLOT = 2
 LEAST_PROBABILITY = 0.1
@@ -15,15 +17,16 @@ LEAST_PROBABILITY = 0.1
 
 @dataclass(frozen=True)
 class Suspects:
-    """Reads at which the network prefers another variable. Each array has a row for each suspect.
+    """Slots at which the network prefers another variable. Each array has a row for each suspect.
 
     `unit` counts the units that were scored together. Nodes and variables are numbered within their unit.
     """
 
     unit: Index
     node: Index
-    found: Index  # the variable that is read
+    found: Index  # the variable that stands there
     suggested: Index  # the one that the network prefers
+    is_local_read: Flags  # of one local for another
     log_odds: Floats  # of the suggested variable against the found one
     evidence: Floats  # [suspect, ranker input]; it has no columns unless it was asked for
 
@@ -49,12 +52,14 @@ def find_suspects(scores: Scores, strings: Sequence[str], *, with_evidence: bool
     nodes = batch.slots[batch.slot[pairs]]
     units = batch.unit[nodes]
     first_variable = batch.first_variable[units]
+    found, suggested = batch.variable[nodes], batch.candidate[pairs]
     needs_evidence = with_evidence and len(pairs) > 0
     return Suspects(
         unit=units,
         node=nodes - batch.root[nodes],
-        found=batch.variable[nodes] - first_variable,
-        suggested=batch.candidate[pairs] - first_variable,
+        found=found - first_variable,
+        suggested=suggested - first_variable,
+        is_local_read=(batch.full_use[nodes] == Use.READ) & batch.is_local[found] & batch.is_local[suggested],
         log_odds=scores.log_odds[pairs],
         evidence=evidence(scores, pairs, strings) if needs_evidence else np.empty((len(pairs), 0), np.float32),
     )
@@ -65,7 +70,7 @@ def joined(groups: Sequence[Suspects]) -> Suspects:
     groups = [group for group in groups if len(group)]
     if not groups:
         none = np.empty(0, np.int64)
-        return Suspects(none, none, none, none, np.empty(0, np.float32), np.empty((0, 0), np.float32))
+        return Suspects(none, none, none, none, none > 0, np.empty(0, np.float32), np.empty((0, 0), np.float32))
     units = []
     first_unit = 0
     for group in groups:
@@ -76,6 +81,7 @@ def joined(groups: Sequence[Suspects]) -> Suspects:
         node=np.concatenate([group.node for group in groups]),
         found=np.concatenate([group.found for group in groups]),
         suggested=np.concatenate([group.suggested for group in groups]),
+        is_local_read=np.concatenate([group.is_local_read for group in groups]),
         log_odds=np.concatenate([group.log_odds for group in groups]),
         evidence=np.concatenate([group.evidence for group in groups]),
     )

@@ -1,4 +1,4 @@
-"""The three ways in which a file becomes units. A network is trained on one of them."""
+"""The ways in which a file becomes units. A network is trained on one of them."""
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from varmisuse.syntax.table import Language, Mode
 from varmisuse.syntax.tokens import tokenize
 from varmisuse.syntax.tree.split import equal_windows
 from varmisuse.syntax.tree.units import NODE, Unit, Use, without_variables
+from varmisuse.syntax.tree.wide import wide_units
 
 LONGEST_WINDOW = 4000  # tokens; the cost of training grows with its square
 LONGEST_TREE = 30_000  # characters, as in the papers
@@ -24,6 +25,11 @@ def encode(text: str, language: Language, view: str) -> tuple[list[Unit], list[s
 def _functions(text: str, language: Language) -> tuple[list[Unit], list[str]]:
     parsed = parse(text, language, thorough=False)
     return list(parsed.units), parsed.strings
+
+
+def _names(text: str, language: Language) -> tuple[list[Unit], list[str]]:
+    parsed = parse(text, language, thorough=False)
+    return list(wide_units(parsed)), parsed.strings
 
 
 def _prefix(text: str, language: Language) -> tuple[list[Unit], list[str]]:
@@ -56,4 +62,4 @@ def _tree(text: str, language: Language) -> tuple[list[Unit], list[str]]:
     return [without_variables(nodes)], list(outline.strings)
 
 
-_VIEWS = {"functions": _functions, "prefix": _prefix, "tree": _tree}
+_VIEWS = {"functions": _functions, "names": _names, "prefix": _prefix, "tree": _tree}

@@ -16,6 +16,7 @@ from varmisuse.runtime.kinds.common import EncoderSettings
 from varmisuse.runtime.lanes import Index
 from varmisuse.runtime.nodes import Inputs
 from varmisuse.runtime.vocabulary import HASHED_PIECES, Vocabulary
+from varmisuse.syntax.languages import FAMILIES
 from varmisuse.training.card import Card
 from varmisuse.training.corpus.gather import gather
 from varmisuse.training.counting import build_vocabulary
@@ -142,7 +143,7 @@ class UnitJob(Job, Generic[S]):
         language = recipe.language or None
         settings = recipe.network
         if start and is_bundled(start):
-            settings = self.settings_type()
+            settings = layout.read_description(self.bundled(language or FAMILIES[0])).settings
         elif start:
             own = layout.read_description(Path(start))
             if language not in (None, own.language):

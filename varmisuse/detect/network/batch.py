@@ -1,64 +1,84 @@
-"""Units laid out for the detector: their reads, and each read's candidate variables."""
+"""The slots of some units, and each slot's candidate variables."""
 
 from collections.abc import Sequence
+from enum import Enum, auto
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from varmisuse.detect.network.occurrences import Occurrences, run_starts
 from varmisuse.runtime.lanes import Index, ramp
-from varmisuse.runtime.nodes import Nodes
-from varmisuse.syntax.tree.units import VARIABLE, Unit, Use
+from varmisuse.syntax.tree.pools import SIBLINGS
+from varmisuse.syntax.tree.units import KNOWN_SHIFT, OFFERED, Unit, Use, can_be_slot
 
 MOST_CANDIDATES = 32
 FAR = 4096  # the distance to an occurrence that does not exist
 _AHEAD_WEIGHT = 3  # in choosing the nearest candidates, an occurrence after the slot counts as this many times as far
+# In a scan, how many of its nearest attributes or outer names a slot keeps. One that holds a local keeps fewer.
+_NEAREST_WIDER = 14
+_NEAREST_WIDER_FOR_LOCAL = 3
+Flags = NDArray[np.bool_]
 
 
-class Batch(Nodes):
-    """Everything is numbered through the whole batch.
+class Purpose(Enum):
+    """What pairs are chosen for. In narrow units it makes no difference."""
 
-    An *occurrence* is a node with a variable; they are sorted by variable, then by position. A *slot* is a read
-    that could have been another variable. A *pair* is a slot with one of its candidates; they are sorted by slot.
-    Nothing about a pair depends on which variable its slot holds, except `written`.
+    # Nothing depends on the written variable, or the network would learn to spot it.
+    TRAINING = auto()
+    # A pair's score does not depend on the other pairs. So a scan may add the written name's siblings, and leave out
+    # candidates that are seldom meant.
+    SCAN = auto()
+    # Only reads of locals, among locals: the task of the papers and of GREAT.
+    LOCALS = auto()
+
+
+class _Visible(NamedTuple):
+    """Every name that could be a slot, with every variable that could stand there. Each is [pair]."""
+
+    name: Index  # counts the names
+    node: Index
+    candidate: Index
+    entry: NDArray[np.uint8]  # of `Unit.visible`
+    written: Flags
+
+
+class Batch(Occurrences):
+    """A *slot* is a name that could have been another variable. A *pair* is a slot with one of its candidates.
+
+    Pairs are sorted by slot. Nothing about a pair depends on which variable its slot holds, except `written`.
     """
 
-    # [unit]
-    widths: Index  # how many variables it has
-    first_variable: Index
-    # [node]
-    variable: Index  # -1 for none
-    # [variable]
-    variables: NDArray[np.void]  # VARIABLE
-    variable_name: Index  # a row of `words`
-    counts: Index  # how many occurrences it has
-    first_occurrence: Index
-    # [occurrence]
-    occurrences: Index  # its node
-    in_order: Index  # the same nodes, by position alone
     # [slot]
     slots: Index  # its node
     sizes: Index  # how many pairs it has
+    training_sizes: Index  # how many it has in training
     first_pair: Index
     # [pair]
     slot: Index
     candidate: Index  # a variable
-    written: NDArray[np.bool_]  # whether the slot holds the candidate
+    written: Flags  # whether the slot holds the candidate
+    known_outside: NDArray[np.uint8]  # how often the rest of the file has an outer name, or this owner's attribute
     split: Index  # where the slot is, or would be, among the candidate's occurrences
     before: Index  # the candidate's last occurrence before the slot, or -1
     after: Index  # its first one after the slot, or -1
     back: Index  # the distance to `before` in nodes, or FAR
     ahead: Index  # the same to `after`
 
-    def __init__(self, units: Sequence[Unit], words: NDArray[np.void], first_words: Index | None = None) -> None:
+    def __init__(
+        self,
+        units: Sequence[Unit],
+        words: NDArray[np.void],
+        first_words: Index | None = None,
+        purpose: Purpose = Purpose.TRAINING,
+    ) -> None:
         super().__init__(units, words, first_words)
-        self._join_variables(units)
-        self._sort_occurrences()
-        self._choose_pairs(units)
-
-    def first_from(self, variable: Index, node: Index) -> Index:
-        """Return where, among the occurrences, each variable's first one at or after a node is or would be."""
-        return np.searchsorted(self._keys, self._key(variable, node))
+        self.can_be_slot = can_be_slot(self.full_use)  # [node]
+        names = np.flatnonzero(self.can_be_slot)
+        if purpose is Purpose.LOCALS:
+            names = names[(self.full_use[names] == Use.READ) & self.is_local[self.variable[names]]]
+        self._choose_pairs(names, self._visible_pairs(units, names), purpose)
 
     @cached_property
     def last_write(self) -> Index:
@@ -69,89 +89,113 @@ class Batch(Nodes):
         is_candidates_own = (self.before >= 0) & (latest >= self.first_occurrence[self.candidate])
         return np.where(is_candidates_own, latest, -1)
 
-    def _key(self, variable: Index, node: Index) -> Index:
-        """Return numbers that sort by variable, then by position."""
-        return variable * len(self.nodes) + node
-
-    def _join_variables(self, units: Sequence[Unit]) -> None:
-        self.variables = np.frombuffer(b"".join([unit.variables.tobytes() for unit in units]), VARIABLE)
-        self.widths = np.array([len(unit.variables) for unit in units])
-        self.first_variable = _starts(self.widths)
-        self.variable_name = self.variables["name"] + np.repeat(self.first_words, self.widths)
-        through_batch = self.nodes["variable"] + self.first_variable[self.unit]
-        self.variable = np.where(self.use > 0, through_batch, -1)
-
-    def _sort_occurrences(self) -> None:
-        self.in_order = np.flatnonzero(self.use)
-        variable_in_order = self.variable[self.in_order]
-        self.occurrences = self.in_order[np.argsort(variable_in_order, kind="stable")]
-        self.counts = np.bincount(variable_in_order, minlength=len(self.variables))
-        self.first_occurrence = _starts(self.counts)
-        self._keys = self._key(self.variable[self.occurrences], self.occurrences)
-
-    def _choose_pairs(self, units: Sequence[Unit]) -> None:
-        """Pair every read with every variable that it can see, and then narrow the pairs down."""
-        reads = np.flatnonzero(self.use == Use.READ)
-        read, candidate = self._visible_pairs(units, reads)
-        node = reads[read]
-        written = self.variable[node] == candidate
-
-        start = self.first_occurrence[candidate]
-        stop = start + self.counts[candidate]
-        split = self.first_from(candidate, node)
-        resume = split + written
+    def _choose_pairs(self, names: Index, pairs: _Visible, purpose: Purpose) -> None:
+        """Narrow the visible pairs down. A name is a slot if it keeps its own variable and another."""
+        start = self.first_occurrence[pairs.candidate]
+        stop = start + self.counts[pairs.candidate]
+        split = self.first_from(pairs.candidate, pairs.node)
+        resume = split + pairs.written
         before = np.where(split > start, split - 1, -1)
         after = np.where(resume < stop, resume, -1)
-        back = np.where(before >= 0, node - self.occurrences[before], FAR)
-        ahead = np.where(after >= 0, self.occurrences[after] - node, FAR)
+        back = np.where(before >= 0, pairs.node - self.occurrences[before], FAR)
+        ahead = np.where(after >= 0, self.occurrences[after] - pairs.node, FAR)
+        distance = np.minimum(back, _AHEAD_WEIGHT * ahead)
 
-        # A captured variable that only this very read brought into the unit would give the answer away.
-        is_near = self.variables["near"][candidate] > 0
-        kept = np.flatnonzero((before >= 0) | (after >= 0) | is_near)
-        sizes = np.bincount(read[kept], minlength=len(reads))
-        if sizes.max() > MOST_CANDIDATES:
-            distance = np.minimum(back, _AHEAD_WEIGHT * ahead)
-            kept = kept[_nearest(read[kept], distance[kept], sizes)]
-            sizes = np.minimum(sizes, MOST_CANDIDATES)
+        is_kept = _nearest(self._is_fair(pairs), pairs.name, distance, MOST_CANDIDATES)
+        training_sizes = np.bincount(pairs.name[is_kept], minlength=len(names))
+        if purpose is Purpose.LOCALS:
+            is_kept &= self.is_local[pairs.candidate]
+        elif purpose is Purpose.SCAN:
+            is_kept = self._for_scan(pairs, is_kept, distance)
 
-        keeps_written = np.bincount(read[kept], written[kept], len(reads)) > 0
+        sizes = np.bincount(pairs.name[is_kept], minlength=len(names))
+        keeps_written = np.bincount(pairs.name[is_kept & pairs.written], minlength=len(names)) > 0
         is_slot = keeps_written & (sizes > 1)
-        kept = kept[is_slot[read[kept]]]
+        kept = np.flatnonzero(is_kept & is_slot[pairs.name])
 
-        self.slots = reads[is_slot]
+        self.slots = names[is_slot]
         self.sizes = sizes[is_slot]
-        self.first_pair = _starts(self.sizes)
+        self.training_sizes = training_sizes[is_slot]
+        self.first_pair = run_starts(self.sizes)
         self.slot = np.repeat(np.arange(len(self.slots)), self.sizes)
-        self.candidate = candidate[kept]
-        self.written = written[kept]
+        self.candidate = pairs.candidate[kept]
+        self.written = pairs.written[kept]
+        self.known_outside = np.asarray(pairs.entry[kept] >> KNOWN_SHIFT, np.uint8)
         self.split = split[kept]
         self.before = before[kept]
         self.after = after[kept]
         self.back = back[kept]
         self.ahead = ahead[kept]
 
-    def _visible_pairs(self, units: Sequence[Unit], reads: Index) -> tuple[Index, Index]:
-        """Return an index of `reads`, and a variable, for each variable that each read can see."""
-        visible = np.concatenate([unit.visible.ravel() for unit in units])  # all the units' tables, row by row
-        table_start = _starts(np.array([unit.visible.size for unit in units]))
+    def _is_fair(self, pairs: _Visible) -> Flags:
+        """Return [pair]: whether the candidate would be one whatever the slot held.
 
-        unit = self.unit[reads]
+        A variable that only this very name brought into the unit would give the answer away.
+        """
+        width = len(self.variables)
+        attributes = np.bincount(self.variable[self.is_attribute], minlength=width)
+        writes = np.bincount(self.variable[(self.use == Use.WRITE) & ~self.is_attribute], minlength=width)
+        # An attribute must stand elsewhere as an attribute, a target as a write, and a read in any way but those.
+        counts = np.stack([self.counts - attributes, writes, attributes, attributes])  # [use, variable]
+        row = np.maximum(self.full_use[pairs.node].astype(np.int64) - Use.MENTION, 0)
+        stands_elsewhere = counts[row, pairs.candidate] > pairs.written
+
+        is_near = self.variables["near"][pairs.candidate] > 0
+        is_offered = (pairs.entry & OFFERED) > 0
+        is_target = row == Use.TARGET - Use.MENTION
+        is_module_variable = self.variables["captured"][pairs.candidate] > 0
+        fair: Flags = stands_elsewhere | is_near | (is_offered & (is_module_variable | ~is_target))
+        return fair
+
+    def _for_scan(self, pairs: _Visible, is_fair: Flags, distance: Index) -> Flags:
+        """Return [pair]: every fair local, the nearest wider candidates, and the written name with its siblings."""
+        held = self.variable[pairs.node]
+        is_attribute = self.is_attribute[pairs.node]
+        is_wider = is_attribute | ~self.is_local[pairs.candidate]
+        holds_wider = is_attribute | ~self.is_local[held]
+        # An outer name that nothing else reads is likely to have been meant somewhere.
+        is_unread = ~is_attribute & (self.variables["elsewhere"][pairs.candidate] == 0)
+        is_unread &= self.counts[pairs.candidate] == 0
+        room = np.where(holds_wider, _NEAREST_WIDER, _NEAREST_WIDER_FOR_LOCAL)
+        is_nearest = _nearest(is_fair & is_wider, pairs.name, distance, room)
+
+        # Wider variables are listed in the order in which the file first has them.
+        is_sibling = np.abs(pairs.candidate - held) <= SIBLINGS
+        signatures = self.words["signature"][self.variable_name]
+        shares_piece = np.bitwise_count(signatures[pairs.candidate] & signatures[held]) >= 2
+        is_known = is_fair | (pairs.entry >> KNOWN_SHIFT > 0)
+        is_akin = is_wider & is_known & ((is_sibling & holds_wider) | shares_piece)
+        is_akin &= is_fair | (self.full_use[pairs.node] != Use.TARGET)
+        kept: Flags = (is_fair & (~is_wider | is_unread)) | is_nearest | is_akin
+        return kept
+
+    def _visible_pairs(self, units: Sequence[Unit], names: Index) -> _Visible:
+        tables = np.concatenate([unit.visible.ravel().view(np.uint8) for unit in units])  # row by row
+        table_start = run_starts(np.array([unit.visible.size for unit in units]))
+
+        unit = self.unit[names]
         widths = self.widths[unit]
-        row_start = table_start[unit] + self.nodes["scope"][reads] * widths
+        row_start = table_start[unit] + self.nodes["scope"][names] * widths
 
-        read = np.repeat(np.arange(len(reads)), widths)
+        name = np.repeat(np.arange(len(names)), widths)
         column = ramp(widths)
-        is_visible = visible[row_start[read] + column]
-        read = read[is_visible]
-        return read, column[is_visible] + self.first_variable[unit][read]
+        entry = tables[row_start[name] + column]
+        visible = np.flatnonzero(entry)
+        name = name[visible]
+        node = names[name]
+        candidate = column[visible] + self.first_variable[unit][name]
+        return _Visible(name, node, candidate, entry[visible], self.variable[node] == candidate)
 
 
-def _starts(sizes: Index) -> Index:
-    """Return where each run starts, when runs of these sizes lie end to end."""
-    return np.cumsum(sizes) - sizes
-
-
-def _nearest(read: Index, distance: Index, sizes: Index) -> Index:
-    """Return the indices, in order, of each read's nearest pairs. `sizes` says how many pairs each read has."""
-    nearest_first = np.argsort(read * 2 * FAR + distance, kind="stable")
-    return np.sort(nearest_first[ramp(sizes) < MOST_CANDIDATES])
+def _nearest(is_chosen: Flags, name: Index, distance: Index, room: int | Index) -> Flags:
+    """Keep the nearest of each name's chosen pairs. All the arrays are [pair], and `room` says how many."""
+    rooms = np.broadcast_to(room, name.shape)
+    sizes = np.bincount(name, is_chosen).astype(np.int64)
+    crowded = np.flatnonzero(is_chosen & (sizes[name] > rooms))
+    if not len(crowded):
+        return is_chosen
+    nearest_first = crowded[np.argsort(name[crowded] * 2 * FAR + distance[crowded], kind="stable")]
+    rank = ramp(np.bincount(name[crowded]))
+    is_kept = is_chosen.copy()
+    is_kept[nearest_first[rank >= rooms[nearest_first]]] = False
+    return is_kept

@@ -86,3 +86,20 @@ SPELLING = (
 )
 
 PAIR_FEATURE_NAMES = (*USAGE, *STRUCTURE, *REPEATS, *SPELLING)
+
+# A network with wide slots reads these too: what sort of slot and of candidate it is.
+SORTS = (
+    "slot_is_attribute",
+    "slot_is_written",
+    "is_outer",
+    "is_attribute_alone",
+    "is_known_outside",
+    "log_known_outside",
+    "is_other_attribute",
+    "log_other_attributes",
+)
+
+
+def pair_feature_names(*, is_wide: bool) -> tuple[str, ...]:
+    """Return the features that a network reads."""
+    return (*PAIR_FEATURE_NAMES, *SORTS) if is_wide else PAIR_FEATURE_NAMES

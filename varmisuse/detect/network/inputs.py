@@ -14,10 +14,16 @@ from varmisuse.runtime.values import paper_inputs
 from varmisuse.syntax.tree.units import Origin, Use
 
 # A node's place is one number, made of four digits with these bases.
-_ORDINALS, _CLOSINGS, _USES, _ENDINGS = 4, 6, len(Use), 3
+_ORDINALS, _CLOSINGS, _USES, _ENDINGS = 4, 6, 4, 3
 PLACES = _ORDINALS * _CLOSINGS * _USES * _ENDINGS
-ORIGINS = 1 + len(Origin) * 2  # no variable, or an origin inside or outside the unit
+# The use that a node shows, by `Use`. An attribute shows none, since it depends on the name whether it shares a local.
+_SHOWN_USES = np.array([Use.NONE, Use.READ, Use.WRITE, Use.MENTION, Use.WRITE, Use.NONE, Use.NONE])
 AROUND = 5  # the nodes around an occurrence that its dynamic embedding sees
+
+
+def origin_rows(*, is_wide: bool) -> int:
+    """Return how many values `origin` can take: no variable, or an origin inside or outside the unit."""
+    return 1 + 2 * (len(Origin) if is_wide else Origin.OUTER)
 
 
 def network_inputs(batch: Batch, settings: DetectorSettings) -> Inputs:
@@ -45,6 +51,7 @@ def network_inputs(batch: Batch, settings: DetectorSettings) -> Inputs:
         inputs |= paper_inputs(batch, names, settings.anonymized)
     if settings.objective == "slots":
         inputs |= _slot_inputs(batch, occurrence)
+        inputs["features"] = pair_features(batch, is_wide=settings.is_wide)  # [feature, pair]
     return inputs
 
 
@@ -54,7 +61,7 @@ def _layered_inputs(batch: Batch, names: Index, node_name: Index) -> Inputs:
         "pieces": batch.rows_for("pieces", names),  # [name, PIECES]
         "role": batch.rows_for("symbol", batch.role),  # [node]
         "place": _places(batch),  # [node]
-        "blind_name": np.where(batch.use == Use.READ, len(names), node_name),  # [node]: none at a read
+        "blind_name": np.where(batch.can_be_slot, len(names), node_name),  # [node]
         "origin": np.append(variable_origin, 0)[batch.variable],  # [node]: variable -1 takes the 0
         "around": _around(batch),  # [occurrence, AROUND]
         **pack(batch.lengths).named("node"),
@@ -85,7 +92,7 @@ def _places(batch: Batch) -> Index:
 
     ordinal = np.minimum(batch.nodes["ordinal"], _ORDINALS - 1)
     place = ordinal * _CLOSINGS + closings
-    place = place * _USES + batch.use
+    place = place * _USES + _SHOWN_USES[batch.full_use]
     places: Index = place * _ENDINGS + ending
     return places
 
@@ -112,5 +119,4 @@ def _slot_inputs(batch: Batch, occurrence: Index) -> Inputs:
         "before": np.where(batch.before >= 0, batch.before, no_occurrence),
         "after": np.where(batch.after >= 0, batch.after, no_occurrence),
         "write": np.where(is_complete, np.searchsorted(writes, batch.last_write), len(write_end)),
-        "features": pair_features(batch),  # [feature, pair]
     }

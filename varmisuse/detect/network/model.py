@@ -4,15 +4,17 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from varmisuse.detect.network.batch import Batch
+from varmisuse.detect.network.batch import Batch, Purpose
 from varmisuse.detect.network.inputs import network_inputs
 from varmisuse.detect.network.scores import PointerScores, Scores
 from varmisuse.detect.ranker.model import Ranker
-from varmisuse.detect.ranker.names import input_names
+from varmisuse.detect.ranker.names import columns_of
 from varmisuse.runtime.folder import RANKER, ModelError
 from varmisuse.runtime.kinds.detector import UNREACHED_BY_RANKER, DetectorDescription
 from varmisuse.runtime.session import Runtime, Weights, read_weights
-from varmisuse.syntax.tree.units import Unit
+from varmisuse.syntax.parse import Parsed
+from varmisuse.syntax.tree.units import PlacedUnit, Unit
+from varmisuse.syntax.tree.wide import wide_units
 
 BATCH_SIZE = 10_000  # nodes, weighted by their unit's variables, since memory goes with the pairs
 _DOUBLING_VARIABLES = 16  # so many make a node count twice
@@ -28,6 +30,10 @@ class Model(Runtime[DetectorDescription]):
         super().__init__(folder)
         self.ranker = self._read_ranker() if self.description.ranker_inputs else None
 
+    def units_of(self, parsed: Parsed) -> list[PlacedUnit]:
+        """Return a file's units, as this network reads them."""
+        return wide_units(parsed) if self.description.settings.is_wide else parsed.units
+
     def score(self, batch: Batch) -> Scores:
         """Run the network on a batch that has at least one slot."""
         inputs = network_inputs(batch, self.description.settings)
@@ -36,7 +42,9 @@ class Model(Runtime[DetectorDescription]):
             return PointerScores(batch, first, second)
         return Scores(batch, first, second, inputs["features"])
 
-    def score_units(self, units: Sequence[U], strings: Sequence[str]) -> Iterator[tuple[list[U], Scores]]:
+    def score_units(
+        self, units: Sequence[U], strings: Sequence[str], purpose: Purpose = Purpose.SCAN
+    ) -> Iterator[tuple[list[U], Scores]]:
         """Score units that share a table of strings, in batches of similar lengths.
 
         A scan passes one file at a time, so not even rounding depends on what else is scanned.
@@ -45,20 +53,20 @@ class Model(Runtime[DetectorDescription]):
             return
         words = self.vocabulary.lookup(strings)
         for members in _batches(units):
-            batch = Batch(members, words)
+            batch = Batch(members, words, purpose=purpose)
             if len(batch.slots):
                 yield members, self.score(batch)
 
     def _read_ranker(self) -> Ranker:
         arrays = read_weights(self.folder, RANKER, self.read(RANKER))
         try:
-            _check_input_names(self.description)
+            columns = columns_of(self.description.ranker_inputs, self.description.settings.hidden)
             _check_ranker(arrays, len(self.description.ranker_inputs))
         except KeyError as error:
             raise ModelError(self.folder, f"{RANKER} lacks {error}") from error
         except ValueError as error:
             raise ModelError(self.folder, error) from error
-        return Ranker(arrays)
+        return Ranker(arrays, columns)
 
 
 def _batches(units: Sequence[U]) -> Iterator[list[U]]:
@@ -73,14 +81,6 @@ def _batches(units: Sequence[U]) -> Iterator[list[U]]:
             members, size = [], 0
     if members:
         yield members
-
-
-def _check_input_names(description: DetectorDescription) -> None:
-    """New inputs go at the end, so an older ranker reads the first of them."""
-    computed = input_names(description.settings.hidden)
-    for number, name in enumerate(description.ranker_inputs):
-        if number >= len(computed) or name != computed[number]:
-            raise ValueError(f"its ranker reads {name!r} as input {number}, which this varmisuse does not give there")
 
 
 def _check_ranker(arrays: Weights, named_inputs: int) -> None:

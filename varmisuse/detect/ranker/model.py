@@ -1,6 +1,6 @@
 """The small network that turns the evidence about a suspect into a logit."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -15,14 +15,16 @@ def standardized(evidence: Floats, mean: Floats, scale: Floats) -> Floats:
 class Ranker:
     """One hidden layer beside a linear term. An ensemble is stored as one wide layer."""
 
-    def __init__(self, arrays: Mapping[str, Floats]) -> None:
+    def __init__(self, arrays: Mapping[str, Floats], columns: Sequence[int]) -> None:
+        """`columns` says where its inputs stand in the evidence. One fitted for version 1 stops short of them."""
+        self.columns = np.array(columns[: len(arrays["mean"])])
         self.mean, self.scale, self.linear = arrays["mean"], arrays["scale"], arrays["linear"]
         self.first, self.bias, self.second = arrays["first"], arrays["bias"], arrays["second"]
         self.offset = arrays["offset"]
 
     def __call__(self, evidence: Floats) -> Floats:
         """Map [suspect, input] to [suspect]."""
-        inputs = standardized(evidence[:, : len(self.mean)], self.mean, self.scale)
+        inputs = standardized(evidence[:, self.columns], self.mean, self.scale)
         hidden = np.maximum(inputs @ self.first + self.bias, 0)
         logits: Floats = inputs @ self.linear + hidden @ self.second + self.offset
         return logits

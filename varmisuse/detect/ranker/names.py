@@ -1,8 +1,10 @@
 """The names of the ranker's inputs, in the order in which it reads them. `evidence/` computes each.
 
-New inputs go at the end, so that an older ranker reads a prefix of them. Nothing heavy is imported here.
+A model folder names the inputs that its ranker reads. Nothing heavy is imported here.
 `found` is the variable that the code reads, and `suggested` the one that the network prefers.
 """
+
+from collections.abc import Sequence
 
 from varmisuse.detect.network.feature_names import PAIR_FEATURE_NAMES
 
@@ -102,6 +104,42 @@ MANNER = (
     "function_is_named_as_suggested",
 )
 
+TWINS = (
+    "equals_other_side",
+    "equals_larger_other_side",
+    "repair_equals_other_side",
+    "equals_twin",
+    "repair_equals_twin",
+    "log_size_of_earlier_twin_with_found",
+    "log_size_of_later_twin_with_found",
+    "log_size_of_twin_with_suggested",
+)
+
+COMPANY = (
+    "log_company_like_found",
+    "function_is_like_found",
+    "log_company_like_suggested",
+    "function_is_like_suggested",
+)
+
+# The sorts of slip besides the read of a wrong local, and the inputs that are repeated for each.
+SORTS = ("attribute", "outer", "target")
+BY_SORT = ("odds", "log_doubt", "shared_bigrams", "log_size_of_earlier_twin_with_found")
+OF_SORT = (
+    *(f"is_{sort}" for sort in SORTS),
+    "is_attribute_write",
+    "only_found_is_outer",
+    "only_suggested_is_outer",
+    "found_is_known_outside",
+    "log_found_known_outside",
+    "suggested_is_known_outside",
+    "log_suggested_known_outside",
+    *(f"{name}_if_{sort}" for sort in SORTS for name in BY_SORT),
+)
+
+AFTER_BORROWED = (*MANNER, "in_test_function", *TWINS, *COMPANY, *OF_SORT)
+# Only the rankers of earlier releases read this one. It takes `iter_items` for a test.
+RETIRED = ("in_test",)
 BEFORE_BORROWED = (*BELIEFS, *RIVALS, *DATA_FLOW, *REPETITION, "in_test", *SPELLING)
 
 
@@ -117,4 +155,20 @@ def borrowed_names(hidden_size: int) -> tuple[str, ...]:
 
 def input_names(hidden_size: int) -> tuple[str, ...]:
     """Return the name of each column of the evidence, for a network whose hidden vectors have that size."""
-    return (*BEFORE_BORROWED, *borrowed_names(hidden_size), *MANNER)
+    return (*BEFORE_BORROWED, *borrowed_names(hidden_size), *AFTER_BORROWED)
+
+
+def fitted_names(hidden_size: int) -> tuple[str, ...]:
+    """Return the inputs that a new ranker reads."""
+    return tuple(name for name in input_names(hidden_size) if name not in RETIRED)
+
+
+def columns_of(names: Sequence[str], hidden_size: int) -> list[int]:
+    """Return where some inputs stand in the evidence. Raises ValueError for one that is not computed."""
+    columns = {name: column for column, name in enumerate(input_names(hidden_size))}
+    for name in names:
+        if name not in columns:
+            raise ValueError(f"its ranker reads {name!r}, which this varmisuse does not compute")
+    if list(names) != sorted(set(names), key=columns.__getitem__):
+        raise ValueError("its ranker's inputs are repeated or out of order")
+    return [columns[name] for name in names]

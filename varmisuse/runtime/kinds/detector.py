@@ -19,6 +19,7 @@ class DetectorSettings(EncoderSettings, frozen=True):
     """The `[network]` table of a detector's recipe."""
 
     objective: Literal["slots", "pointer"] = "slots"
+    slots: Literal["locals", "names"] = "locals"  # reads of locals; or attributes, outer names and targets too
     # The sizes of the slots objective's layers
     query: Size = 384
     match: Size = 128
@@ -28,6 +29,18 @@ class DetectorSettings(EncoderSettings, frozen=True):
         super().__post_init__()
         if self.anonymized and self.objective == "slots":
             raise ValueError("anonymized needs objective pointer: slots read names")
+        if self.is_wide and (self.encoder, self.objective) != ("layered", "slots"):
+            raise ValueError("slots = names needs encoder layered and objective slots")
+
+    @property
+    def is_wide(self) -> bool:
+        """Return whether the network reads wide units."""
+        return self.slots == "names"
+
+    @property
+    def view(self) -> str:
+        """Return which of `syntax.views` the network reads."""
+        return "names" if self.is_wide else "functions"
 
 
 class DetectorDescription(Description, frozen=True, kw_only=True):

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,13 +17,24 @@ from varmisuse.syntax.tree.walk import Outline
 MODULE = 0  # the outline's root
 NEAR_VARIABLES = 12
 
-_LARGEST_BYTE = 255
+LARGEST_BYTE = 255
 _DEEPEST = 30_000  # fits 16 bits
 _ORIGINS = {Mode.PARAMETER: Origin.PARAMETER, Mode.DEFINITION: Origin.DEFINITION}
 _declaration = attrgetter("node")
 
 # What a node does with which variable, and in which scope. There is one for each name, so it is a plain tuple.
 _Meaning = tuple[Variable, Use, Scope]
+
+
+class Locals(NamedTuple):
+    """The local variables of a unit."""
+
+    # Of the nodes that name one: where they stand in the unit, which variable, and how it is used.
+    positions: list[int]
+    named: list[Variable]
+    uses: list[Use]
+    near: set[Variable]  # declared just before the unit
+    variables: list[Variable]  # the named and the near, in order of declaration
 
 
 class UnitEncoder:
@@ -33,6 +45,9 @@ class UnitEncoder:
         self._strings = outline.strings.texts
         self._titles = name_functions(outline)
         self._meanings = _resolve(outline)
+        self._counts = Counter(meaning[0] for meaning in self._meanings.values())
+        # A component's template is one more place that uses a variable of the module.
+        self._counts.update(filter(None, map(outline.functions[MODULE].names.get, outline.used_outside)))
         self._links = np.array([outline.parents, outline.statements, outline.ends], np.int32)  # [3, node]
         self._depths = np.array(outline.depths, np.int32)
         self._offsets = np.array(outline.offsets, np.int32)
@@ -46,53 +61,74 @@ class UnitEncoder:
         hints = parameter_hints(outline, self._titles, language)
         nodes["hint"][list(hints)] = list(hints.values())
         ordinals = _ordinals(parents=self._links[0], roles=nodes["role"])
-        nodes["ordinal"] = np.minimum(ordinals, _LARGEST_BYTE)
+        nodes["ordinal"] = np.minimum(ordinals, LARGEST_BYTE)
 
     def encode(self, members: list[int]) -> PlacedUnit | None:
         """Encode nodes, the first of which is a function or the module. Return None if no read has a rival."""
+        found = self._locals_in(members)
+        if Use.READ not in found.uses or len(found.variables) < 2:
+            return None
+        reads = [position for position, use in zip(found.positions, found.uses, strict=True) if use is Use.READ]
+        nodes = self._nodes_with(members, found)
+        nodes["scope"][reads], visible = self._rows_for(members, reads, found.variables)
+        return self._unit(members, nodes, found, visible)
+
+    def _locals_in(self, members: list[int]) -> Locals:
         root = members[0]
-        # Of the unit's nodes that name a variable: where they stand in the unit, which variable, and how it is used.
         positions: list[int] = []
         named: list[Variable] = []
         uses: list[Use] = []
-        scope_of_read: dict[int, Scope] = {}  # by position
         for position, meaning in enumerate(map(self._meanings.get, members)):
-            if meaning is None:
-                continue
-            variable, use, scope = meaning
-            if _is_checked(variable, root):
+            if meaning is not None and is_checked(meaning[0], root):
                 positions.append(position)
-                named.append(variable)
-                uses.append(use)
-                if use is Use.READ:
-                    scope_of_read[position] = scope.effective()
-        if not scope_of_read:
-            return None
-
-        counts = Counter(named)
+                named.append(meaning[0])
+                uses.append(meaning[1])
         near = self._near(root, before=members[1])
-        variables = sorted(near.union(counts), key=_declaration)
-        if len(variables) < 2:
-            return None
-        variable_numbers = {variable: number for number, variable in enumerate(variables)}
-        scopes = dict.fromkeys(scope_of_read.values())
-        scope_numbers = {scope: number for number, scope in enumerate(scopes)}
+        variables = sorted(near.union(named), key=_declaration)
+        return Locals(positions, named, uses, near, variables)
 
-        index = np.array(members)
-        nodes = self._nodes_at(index)
-        nodes["variable"][positions] = [variable_numbers[variable] for variable in named]
-        nodes["use"][positions] = uses
-        nodes["scope"][list(scope_of_read)] = [scope_numbers[scope] for scope in scope_of_read.values()]
+    def _nodes_with(self, members: list[int], found: Locals) -> NDArray[np.void]:
+        numbers = {variable: number for number, variable in enumerate(found.variables)}
+        nodes = self._nodes_at(np.array(members))
+        nodes["variable"][found.positions] = [numbers[variable] for variable in found.named]
+        nodes["use"][found.positions] = found.uses
+        return nodes
+
+    def _rows_for(
+        self, members: list[int], positions: list[int], variables: list[Variable]
+    ) -> tuple[list[int], NDArray[np.bool_]]:
+        """Return the row of each position, and [row, variable]: which variables' names mean them there."""
+        occurrences = self._outline.occurrences
+        scopes = [occurrences[members[position]][0].effective() for position in positions]
+        numbers = {scope: number for number, scope in enumerate(dict.fromkeys(scopes))}
+        rows = [_visible_from(scope, variables) for scope in numbers]
+        visible = np.array(rows, np.bool_).reshape(len(rows), len(variables))
+        return [numbers[scope] for scope in scopes], visible
+
+    def _unit(self, members: list[int], nodes: NDArray[np.void], found: Locals, visible: NDArray[Any]) -> PlacedUnit:
+        root = members[0]
         return PlacedUnit(
             nodes=nodes,
-            variables=_variable_rows(variables, members, counts, near),
-            visible=np.array([_visible_from(scope, variables) for scope in scopes]),
-            offsets=self._offsets[index],
-            declarations=[self._outline.offsets[variable.node] for variable in variables],
+            variables=self._variable_rows(members, found),
+            visible=visible,
+            offsets=self._offsets[members],
+            declarations=[self._outline.offsets[variable.node] for variable in found.variables],
             title=self._title(root),
             span=self._outline.spans[root],
             is_module=root == MODULE,
         )
+
+    def _variable_rows(self, members: list[int], found: Locals) -> NDArray[np.void]:
+        """Return [variable] of VARIABLE."""
+        first_node, last_node = members[1], members[-1]
+        inside = Counter(found.named)
+        rows = []
+        for variable in found.variables:
+            origin = _ORIGINS.get(variable.mode, Origin.LOCAL)
+            is_captured = not first_node <= variable.node <= last_node
+            elsewhere = min(self._counts[variable] - inside[variable], LARGEST_BYTE)
+            rows.append((variable.name, origin, is_captured, variable in found.near, elsewhere))
+        return np.array(rows, VARIABLE)
 
     def _title(self, root: int) -> str:
         function_name, class_name = self._titles[root]
@@ -126,13 +162,13 @@ class UnitEncoder:
             room = NEAR_VARIABLES - len(near)
             stop = bisect_left(scope.declared, before, key=_declaration)
             latest = scope.declared[max(0, stop - room) : stop]
-            near.update(variable for variable in latest if _is_checked(variable, root))
+            near.update(variable for variable in latest if is_checked(variable, root))
             scope = scope.parent
         return near
 
 
 def _resolve(outline: Outline) -> dict[int, _Meaning]:
-    """Return the meaning of each node that names one of the file's variables, and count their occurrences."""
+    """Return the meaning of each node that names one of the file's variables."""
     meanings = {}
     names = outline.names
     for node, (scope, mode) in outline.occurrences.items():
@@ -145,7 +181,6 @@ def _resolve(outline: Outline) -> dict[int, _Meaning]:
             use = Use.MENTION
         else:
             use = Use.WRITE
-        variable.occurrences += 1
         meanings[node] = (variable, use, scope)
 
     # A variable that only a template reads must not look unread.
@@ -155,7 +190,7 @@ def _resolve(outline: Outline) -> dict[int, _Meaning]:
     return meanings
 
 
-def _is_checked(variable: Variable, root: int) -> bool:
+def is_checked(variable: Variable, root: int) -> bool:
     """Module variables count only in module-level code, and then not its functions, classes and imports."""
     if variable.scope.parent is None:
         return root == MODULE and variable.mode is not Mode.DEFINITION
@@ -172,20 +207,6 @@ def _ordinals(parents: NDArray[np.int32], roles: NDArray[np.int32]) -> NDArray[n
     ordinals = np.empty_like(rank)
     ordinals[order] = rank - group_start
     return ordinals
-
-
-def _variable_rows(
-    variables: list[Variable], members: list[int], counts: Counter[Variable], near: set[Variable]
-) -> NDArray[np.void]:
-    """Return [variable] of VARIABLE. `counts` holds the occurrences within the unit."""
-    first_node, last_node = members[1], members[-1]
-    rows = []
-    for variable in variables:
-        origin = _ORIGINS.get(variable.mode, Origin.LOCAL)
-        is_captured = not first_node <= variable.node <= last_node
-        elsewhere = min(variable.occurrences - counts[variable], _LARGEST_BYTE)
-        rows.append((variable.name, origin, is_captured, variable in near, elsewhere))
-    return np.array(rows, VARIABLE)
 
 
 def _visible_from(scope: Scope, variables: list[Variable]) -> list[bool]:

@@ -13,11 +13,11 @@ SMALL_FUNCTION = 40  # except ones this small, which say little out of context
 LONGEST_UNIT = 1500  # longer code is read in equal windows, which keeps the cost linear
 
 
-def split(outline: Outline, language: Language) -> Iterator[PlacedUnit]:
+def split(outline: Outline, language: Language, encoder_type: type[UnitEncoder] = UnitEncoder) -> Iterator[PlacedUnit]:
     """Yield every unit that is free of syntax errors and has a read with something to confuse it with."""
     if not outline.functions:
         return
-    encoder = UnitEncoder(outline, language)
+    encoder = encoder_type(outline, language)
     for root, inner_roots in _roots(outline).items():
         if root in outline.broken:
             continue

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,10 @@ class Use(IntEnum):
     READ = 1
     WRITE = 2
     MENTION = 3  # an attribute, key, keyword or string that is spelled like the variable
+    # Only in wide units
+    TARGET = 4  # a write that could have gone to another variable
+    ATTRIBUTE_READ = 5
+    ATTRIBUTE_WRITE = 6
 
 
 class Origin(IntEnum):
@@ -24,6 +29,16 @@ class Origin(IntEnum):
     LOCAL = 0
     PARAMETER = 1
     DEFINITION = 2
+    # Only in wide units
+    OUTER = 3  # a name from outside every function: a module's variable, an import, a builtin
+    ATTRIBUTE = 4
+
+
+# The bits of an entry of `Unit.visible`. A narrow unit has only the first.
+VISIBLE = 1  # the name could stand there
+OFFERED = 2  # it is a candidate there even if the unit has it nowhere else
+KNOWN_SHIFT = 2  # the remaining bits count its uses of this kind outside the unit
+MOST_KNOWN = 63
 
 
 # The fields of 32 bits are indices into a table of strings, so a vocabulary can be chosen after encoding.
@@ -38,7 +53,7 @@ NODE = np.dtype(
         ("statement", "<i2"),
         ("depth", "<i2"),
         ("variable", "<i2"),  # -1 for none
-        ("scope", "<i2"),  # for a read, its row of `Unit.visible`
+        ("scope", "<i2"),  # for a name that can be a slot, its row of `Unit.visible`
         ("use", "u1"),
         ("ordinal", "u1"),  # among the siblings with its role
     ]
@@ -56,11 +71,15 @@ VARIABLE = np.dtype(
 
 @dataclass(frozen=True, slots=True)
 class Unit:
-    """A function with its nested functions, or module-level code, flattened depth first."""
+    """A function with its nested functions, or module-level code, flattened depth first.
+
+    In a *narrow* unit only local variables and parameters are variables. `wide.py` makes the other kind.
+    """
 
     nodes: NDArray[np.void]  # NODE
     variables: NDArray[np.void]  # VARIABLE, in order of declaration
-    visible: NDArray[np.bool_]  # [scope, variable]: whether the variable's name resolves to it there
+    # [scope, variable]: whether the variable's name resolves to it there. In a wide unit, a byte of the bits above.
+    visible: NDArray[Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,3 +103,16 @@ def moved(unit: PlacedUnit, by: int) -> PlacedUnit:
     start, end = unit.span
     declarations = [offset + by for offset in unit.declarations]
     return replace(unit, offsets=unit.offsets + by, declarations=declarations, span=(start + by, end + by))
+
+
+def with_variable_at(unit: Unit, node: int, variable: int) -> Unit:
+    """Return a copy of a unit in which a node names another of its variables."""
+    nodes = unit.nodes.copy()
+    nodes["variable"][node] = variable
+    nodes["name"][node] = unit.variables["name"][variable]
+    return Unit(nodes, unit.variables, unit.visible)
+
+
+def can_be_slot(uses: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Return which nodes, by their `Use`, hold a name that a network may be asked about."""
+    return np.asarray((uses == Use.READ) | (uses >= Use.TARGET))

@@ -33,6 +33,7 @@ class _Limits(NamedTuple):
 
 _LIMITS_BY_VIEW = {
     "functions": _Limits(900_000, 120_000),
+    "names": _Limits(350_000, 80_000),
     "prefix": _Limits(250_000, 10_000),
     "tree": _Limits(100_000, 10_000),
 }
@@ -103,7 +104,8 @@ def build_shard(plan: ShardPlan) -> None:
     with source.fetched((fix.commit for fix in plan.fixes), history=snapshots > 1) as folder:
         fixed_code = FixedCode(folder, plan.fixes)
         chooser = Chooser(fixed_code, caps_tests=plan.by_repository, has_versions=plan.snapshots > 1)
-        for file in own_files(source, folder, plan.family, snapshots, chooser.has_room):
+        files = own_files(source, folder, plan.family, snapshots, chooser.has_room, with_notebooks=plan.view == "names")
+        for file in files:
             # The second file is always held out, so that even a few have something to be measured on.
             is_held_out_alone = is_held_out(file.path) or files_with_units == 1
             held_out = is_all_held_out if plan.by_repository else is_held_out_alone

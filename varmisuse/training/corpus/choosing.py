@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from varmisuse.detect.network.hashing import Hashes
+from varmisuse.syntax.tree.wide import wide_units
 from varmisuse.training.corpus.fixes import Fix, buggy_code
 from varmisuse.training.corpus.similarity import RUN, hash_strings, shingles
 
@@ -25,7 +26,7 @@ class FixedCode:
         self._bugs_by_run: dict[int, list[int]] = {}
         if not fixes:  # then the folder need not be a clone
             return
-        for number, (_, parsed, site) in enumerate(buggy_code(clone, fixes)):
+        for number, (_, parsed, site) in enumerate(buggy_code(clone, fixes, wide_units)):
             runs = shingles(site.unit, hash_strings(parsed.strings))
             start = max(0, site.node - _RUNS_BEFORE_BUG)
             around = set(runs[start : site.node + _RUNS_AFTER_BUG].tolist())

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from varmisuse.errors import VarmisuseError
 from varmisuse.git import git
 from varmisuse.project.foreign import NOT_FOR_TRAINING
+from varmisuse.syntax.embedded.kinds import is_notebook
+from varmisuse.syntax.embedded.opening import open_document
 from varmisuse.syntax.languages import language_of
 from varmisuse.syntax.source import decode, is_source, machine_made
 from varmisuse.syntax.table import Language
@@ -41,7 +43,13 @@ def is_own_code(path: str, family: str | None) -> bool:
 
 
 def own_files(
-    source: Source, folder: Path, family: str, snapshots: int = 1, wanted: PathFilter = lambda path: True
+    source: Source,
+    folder: Path,
+    family: str,
+    snapshots: int = 1,
+    wanted: PathFilter = lambda path: True,
+    *,
+    with_notebooks: bool = False,
 ) -> Iterator[OwnFile]:
     """Yield a source's own files, in a fixed pseudo-random order.
 
@@ -49,14 +57,18 @@ def own_files(
     """
 
     def is_wanted(path: str) -> bool:
-        return is_own_code(path, family) and wanted(path)
+        is_own_notebook = with_notebooks and is_notebook(path) and not NOT_FOR_TRAINING.covers(path)
+        return (is_own_notebook or is_own_code(path, family)) and wanted(path)
 
     if source.commit:
         contents = committed_files(folder, _snapshots(folder, source.commit, snapshots), is_wanted)
     else:
         contents = _files_on_disk(folder, is_wanted)
     for path, data in contents:
-        file = as_own_file(path, data) if len(data) <= LARGEST_FILE and is_source(data) else None
+        if is_notebook(path):
+            file = _code_of_notebook(path, data, family)
+        else:
+            file = as_own_file(path, data) if len(data) <= LARGEST_FILE and is_source(data) else None
         if file and len(file.text) < LONGEST_MEAN_LINE * (file.text.count("\n") + 1):
             yield file
 
@@ -71,6 +83,17 @@ def as_own_file(path: str, data: bytes) -> OwnFile | None:
     except VarmisuseError:
         return None
     return None if machine_made(text) else OwnFile(path, text, language)
+
+
+def _code_of_notebook(path: str, data: bytes, family: str) -> OwnFile | None:
+    """Return the sound cells of a notebook of the family, as one module."""
+    try:
+        notebook = open_document(path, data)
+    except VarmisuseError:
+        return None
+    if notebook is None or notebook.language.family != family or len(notebook.text) > LARGEST_FILE:
+        return None
+    return OwnFile(path, notebook.sound_text(), notebook.language)
 
 
 def committed_files(clone: Path, commits: Sequence[str], wanted: PathFilter) -> Iterator[tuple[str, bytes]]:

@@ -1,6 +1,6 @@
 """Real bugs, as `corpus mine` writes them and the benchmarks list them, and the way back to their code."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from varmisuse.errors import VarmisuseError
 from varmisuse.syntax.parse import Parsed, parse
-from varmisuse.syntax.tree.units import PlacedUnit, Use
+from varmisuse.syntax.tree.units import PlacedUnit, can_be_slot
 from varmisuse.training.corpus.files import as_own_file
 from varmisuse.training.corpus.manifests import Commit, PinnedRepository, read_rows
 from varmisuse.training.corpus.objects import blob_reader
@@ -64,7 +64,9 @@ def by_source(fixes: Iterable[Fix], repos: Path | None) -> list[tuple[Source, li
     return [(pinned_source(_repository_of(group[0]), repos), group) for group in groups.values()]
 
 
-def buggy_code(clone: Path, fixes: Iterable[Fix]) -> Iterator[BuggyCode]:
+def buggy_code(
+    clone: Path, fixes: Iterable[Fix], units_of: Callable[[Parsed], list[PlacedUnit]]
+) -> Iterator[BuggyCode]:
     """Yield the code around each bug, passing over those that the clone lacks or that stand in no unit."""
     with blob_reader(clone) as read:
         for fix in fixes:
@@ -72,7 +74,8 @@ def buggy_code(clone: Path, fixes: Iterable[Fix]) -> Iterator[BuggyCode]:
             if not parsed or fix.line > parsed.line_at(len(parsed.source)):
                 continue
             offset = offset_of(parsed, fix.line, fix.column)
-            site = read_at(parsed, offset) if fix.kind == "read" else _node_near(parsed, offset)
+            units = _units_around(units_of(parsed), offset)
+            site = _slot_at(units, offset) or _node_near(units, offset)
             if site:
                 yield BuggyCode(fix, parsed, site)
 
@@ -91,25 +94,29 @@ def offset_of(parsed: Parsed, line: int, column: int) -> int:
 
 def read_at(parsed: Parsed, offset: int) -> Site | None:
     """Return the read of a unit's variable that starts at an offset, if there is one."""
-    for unit in _units_around(parsed, offset):
-        nodes = np.flatnonzero((unit.offsets == offset) & (unit.nodes["use"] == Use.READ))
+    return _slot_at(_units_around(parsed.units, offset), offset)
+
+
+def _slot_at(units: list[PlacedUnit], offset: int) -> Site | None:
+    for unit in units:
+        nodes = np.flatnonzero((unit.offsets == offset) & can_be_slot(unit.nodes["use"]))
         if len(nodes):
             return Site(unit, int(nodes[0]))
     return None
 
 
-def _node_near(parsed: Parsed, offset: int) -> Site | None:
-    """Return the node that starts last at or before an offset. An attribute's name has no node of its own."""
+def _node_near(units: list[PlacedUnit], offset: int) -> Site | None:
+    """Return the node that starts last at or before an offset, for a name that these units give no variable."""
     sites = []
-    for unit in _units_around(parsed, offset):
+    for unit in units:
         nodes = np.flatnonzero(unit.offsets <= offset)
         if len(nodes):
             sites.append(Site(unit, int(nodes[-1])))
     return max(sites, key=lambda site: site.unit.offsets[site.node], default=None)
 
 
-def _units_around(parsed: Parsed, offset: int) -> list[PlacedUnit]:
-    return [unit for unit in parsed.units if unit.span[0] <= offset < unit.span[1]]
+def _units_around(units: list[PlacedUnit], offset: int) -> list[PlacedUnit]:
+    return [unit for unit in units if unit.span[0] <= offset < unit.span[1]]
 
 
 def _repository_of(fix: Fix) -> PinnedRepository:

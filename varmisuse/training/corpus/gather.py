@@ -36,7 +36,10 @@ def gather(
         )
         shards[family] = []
         for folder in folders:
-            shards[family] += open_shards(folder, family, view)
+            own = open_shards(folder, family, view)
+            if not own and view == "names":  # a narrow unit is a wide one with no slots but its locals
+                own = open_shards(folder, family, "functions")
+            shards[family] += own
         sizes[family] = sum(len(shard.nodes) for shard in shards[family])
     family, size = sizes.most_common(1)[0]
     if not size and corpora:

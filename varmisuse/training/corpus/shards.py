@@ -51,13 +51,14 @@ class StoredUnit(NamedTuple):
 def write_shard(folder: Path, stored: Sequence[StoredUnit], strings: Sequence[str], about: About) -> None:
     """Write a shard. It appears whole or not at all."""
     units = [item.unit for item in stored]
+    visible_type = units[0].visible.dtype if units else np.dtype(np.bool_)
     partial = folder.with_name(f".{folder.name}.partial")
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir(parents=True)
     np.save(partial / "index.npy", _index_of(stored))
     np.save(partial / "nodes.npy", _flattened([unit.nodes for unit in units], NODE))
     np.save(partial / "variables.npy", _flattened([unit.variables for unit in units], VARIABLE))
-    np.save(partial / "visible.npy", _flattened([unit.visible for unit in units], np.bool_))
+    np.save(partial / "visible.npy", _flattened([unit.visible for unit in units], visible_type))
     (partial / "strings.json").write_text(json.dumps(strings))
     (partial / "shard.json").write_text(json.dumps({"version": CORPUS_VERSION, "encoding": ENCODING_VERSION, **about}))
     partial.rename(folder)

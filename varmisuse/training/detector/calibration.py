@@ -9,8 +9,9 @@ import numpy as np
 
 from varmisuse.detect.network.model import Model
 from varmisuse.detect.network.scores import Floats
-from varmisuse.detect.pipeline import logit_of, merge_rivals, rank
-from varmisuse.detect.ranker.names import input_names
+from varmisuse.detect.pipeline import logit_of, rank
+from varmisuse.detect.ranker.names import fitted_names
+from varmisuse.detect.rivals import merge_rivals
 from varmisuse.errors import VarmisuseError
 from varmisuse.runtime import folder as layout
 from varmisuse.runtime.kinds.detector import DetectorDescription
@@ -22,11 +23,20 @@ from varmisuse.training.evaluation.pointers import Tally
 from varmisuse.training.evaluation.synthetic import tally_synthetic
 from varmisuse.training.export import write_arrays, write_model
 from varmisuse.training.ranker.fit import train_ranker
-from varmisuse.training.ranker.samples import Sample, can_have_ranker, in_fixed_functions, in_held_out, in_injected
+from varmisuse.training.ranker.samples import (
+    Sample,
+    can_have_ranker,
+    in_fixed_functions,
+    in_held_out,
+    in_injected,
+    kinds_of,
+)
 
 NO_BUG_ACCURACY = 0.945  # on held-out functions of the paper's sizes
 FEWEST_FIXES = 100
-INJECTED_SHARE = 0.06  # synthetic bugs for each real one
+# Synthetic bugs for each real one: a random name, and a name that is left as it was in a copied line.
+INJECTED_SHARE = 0.04
+COPIED_SHARE = 0.12
 _SYNTHETIC_FUNCTIONS = 5000  # that get a bug, for the figures
 _LOWEST_LOGIT = -20  # stands in for minus infinity, which has no quantile
 
@@ -64,7 +74,7 @@ def calibrate(
         samples += _buggy_samples(model, shards, fixes, repos)
         ranker_arrays, logits = train_ranker(samples, description.settings.hidden)
         parts[layout.RANKER] = write_arrays(ranker_arrays)
-        description = description.with_ranker(input_names(description.settings.hidden))
+        description = description.with_ranker(fitted_names(description.settings.hidden))
     else:
         logits = [rank(sample.suspects, model.ranker) for sample in samples]
     curve = WarningCurve(samples, logits)
@@ -96,12 +106,14 @@ def _mature_samples(model: Model, shards: Sequence[Shard]) -> list[Sample]:
 
 def _buggy_samples(model: Model, shards: Sequence[Shard], fixes: Sequence[Fix], repos: Path | None) -> list[Sample]:
     """Return the ranker's examples of bugs: the real ones, and a few synthetic ones."""
-    fixes = [fix for fix in fixes if fix.kind == "read"]  # the network has slots for no other kind
+    kinds = kinds_of(model)
+    fixes = [fix for fix in fixes if fix.kind in kinds]
     samples = [in_fixed_functions(model, source, own_fixes) for source, own_fixes in by_source(fixes, repos)]
     held_out = _with_held_out_code(shards)
     for shard in held_out:
-        count = math.ceil(INJECTED_SHARE * len(fixes) / len(held_out))
-        samples.append(in_injected(model, shard, count))
+        per_shard = len(fixes) / len(held_out)
+        at_random, copied = math.ceil(INJECTED_SHARE * per_shard), math.ceil(COPIED_SHARE * per_shard)
+        samples.append(in_injected(model, shard, at_random, copied))
     suspected = sum(np.count_nonzero(sample.is_fix) for sample in samples)
     if not can_have_ranker(model) or suspected < FEWEST_FIXES:
         raise VarmisuseError(f"a ranker needs the slots objective, and {FEWEST_FIXES} fixes that it suspects")

@@ -52,11 +52,17 @@ class DetectorJob(UnitJob[DetectorSettings]):
     def mixed_length(self) -> int:
         return _PACKED_LENGTH if self.settings.encoder == "layered" else 0
 
+    @property
+    def _widens(self) -> bool:
+        """Return whether the recipe asks for wide slots, which a model that is adapted may not have yet."""
+        asked = self.run.plan.recipe.network
+        return isinstance(asked, DetectorSettings) and asked.is_wide
+
     def bundled(self, language: str) -> Path:
         return layout.bundled(language)
 
     def view(self, settings: DetectorSettings) -> str:
-        return "functions"
+        return "names" if self._widens else settings.view
 
     def knows_values(self, settings: DetectorSettings) -> bool:
         return settings.encoder == "paper"
@@ -66,6 +72,8 @@ class DetectorJob(UnitJob[DetectorSettings]):
 
     def adaptable(self, base: Path) -> Detector:
         network = load_detector(base)
+        if self._widens and not network.settings.is_wide:
+            return network.widened()
         keeps_ranker = Model.load(base).ranker is not None and not self.run.fixes
         if keeps_ranker:
             # The ranker reads the hidden vector, whose units must keep their meaning.
@@ -81,17 +89,20 @@ class DetectorJob(UnitJob[DetectorSettings]):
         self.run.tell("Setting thresholds on held-out code.")
         description = uncalibrated(self.language, self.settings)
         inherited = {}
-        if self.base:
-            description = layout.read_as(self.base, DetectorDescription)
-            inherited = layout.read_parts(self.base, description)
+        base = self.base
+        if base and layout.read_as(base, DetectorDescription).settings != self.settings:
+            base = None  # it was widened, so its ranker and its figures say nothing of this network
+        if base:
+            description = layout.read_as(base, DetectorDescription)
+            inherited = layout.read_parts(base, description)
         write_model(folder, description, inherited | network_parts(self.network))
 
-        calibration = calibrate(folder, self.shards, self.run.fixes, self.run.plan.repos, self.base)
+        calibration = calibrate(folder, self.shards, self.run.fixes, self.run.plan.repos, base)
         notes = [calibration.note]
         worse = calibration.worse()
         if worse and has_improved(progress):
             notes.append(f"Worse than before: {'; '.join(worse)}.")
-        results = results_text(progress, calibration.before if self.base else None, calibration.after, notes)
+        results = results_text(progress, calibration.before if base else None, calibration.after, notes)
         card = self.card(self.settings.objective, "A finding is a guess from one function's code.")
         card.write(folder, progress, results)
         return results

@@ -1,5 +1,7 @@
 """An encoder with an objective on top."""
 
+import torch
+from msgspec.structs import replace
 from torch import Tensor
 
 from varmisuse.detect.network.batch import Batch
@@ -29,7 +31,7 @@ class Detector(Network):
         super().__init__(settings, vocabulary)
         has_slots = settings.objective == "slots"
         if settings.encoder == "layered":
-            self.encoder = LayeredEncoder(settings, vocabulary)
+            self.encoder = LayeredEncoder(settings, vocabulary, is_wide=settings.is_wide)
         else:
             self.encoder = PaperEncoder(settings, vocabulary, gives_names=has_slots)
         self.objective = SlotsObjective(settings) if has_slots else PointerObjective(settings)
@@ -45,5 +47,20 @@ class Detector(Network):
 
     def sample_inputs(self) -> Inputs:
         """Return the inputs for a few lines of code."""
-        units, strings = encode(SAMPLE, PYTHON, "functions")
+        units, strings = encode(SAMPLE, PYTHON, self.settings.view)
         return network_inputs(Batch(units, self.vocabulary.lookup(strings)), self.settings)
+
+    def widened(self) -> "Detector":
+        """Return a network with wide slots that starts from this one's weights."""
+        wide = Detector(replace(self.settings, slots="names"), self.vocabulary)
+        weights = self.state_dict()
+        fresh = wide.state_dict()
+        # The new origins start as "no variable", which is what their nodes had, and the new features count for nothing.
+        origins = weights["encoder.origin_table"]
+        new_origins = origins[:1].expand(len(fresh["encoder.origin_table"]) - len(origins), -1)
+        weights["encoder.origin_table"] = torch.cat([origins, new_origins])
+        features = weights["objective.features.weight"]
+        new_features = torch.zeros_like(fresh["objective.features.weight"][:, features.shape[1] :])
+        weights["objective.features.weight"] = torch.cat([features, new_features], 1)
+        wide.load_state_dict(weights)
+        return wide

@@ -1,10 +1,10 @@
-"""The `slots` objective: at every read, predict the variable from all that does not see that read."""
+"""The `slots` objective: at every slot, predict the variable from all that does not see that slot."""
 
 import torch
 from torch import Tensor, nn
 
 from varmisuse.detect.network.batch import MOST_CANDIDATES
-from varmisuse.detect.network.features import PAIR_FEATURES
+from varmisuse.detect.network.feature_names import pair_feature_names
 from varmisuse.runtime.kinds.detector import DetectorSettings
 from varmisuse.training.networks.encoder import Encoding
 from varmisuse.training.networks.layers import NEVER, Tensors, rows, rows_or_zero
@@ -23,7 +23,7 @@ class SlotsObjective(nn.Module):
         self.after = nn.Linear(sizes.dynamic + sizes.main, sizes.match)
         self.write = nn.Linear(sizes.main, sizes.match)
         self.name = nn.Linear(sizes.embedding, sizes.match)
-        self.features = nn.Linear(PAIR_FEATURES, sizes.match)
+        self.features = nn.Linear(len(pair_feature_names(is_wide=sizes.is_wide)), sizes.match)
         self.mix_products = nn.Linear(sizes.match, sizes.hidden)
         self.mix_sums = nn.Linear(sizes.match, sizes.hidden, bias=False)
         self.score = nn.Linear(sizes.hidden, 1, bias=False)

@@ -121,7 +121,7 @@ def _answer(model: Model, text: str) -> _Answer:
     """Return the highest peak of any unit in a text."""
     parsed = parse(text, PYTHON, thorough=False)
     best = _Answer(-math.inf, -1, "")
-    for unit, peak in peaks(model, parsed.units, parsed.strings):
+    for unit, peak in peaks(model, model.units_of(parsed), parsed.strings):
         repair = parsed.strings[unit.variables["name"][peak.repair]] if peak.repair >= 0 else ""
         best = max(best, _Answer(peak.logit, int(unit.offsets[peak.node]), repair))
     return best

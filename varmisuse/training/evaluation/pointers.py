@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from varmisuse.detect.network.batch import Purpose
 from varmisuse.detect.network.model import Model, U
 from varmisuse.detect.network.scores import Scores
 
@@ -20,7 +21,7 @@ class Peak(NamedTuple):
 
 def peaks(model: Model, units: Sequence[U], strings: Sequence[str]) -> Iterator[tuple[U, Peak]]:
     """Yield the peak of each unit that has a slot."""
-    for members, scores in model.score_units(units, strings):
+    for members, scores in model.score_units(units, strings, Purpose.LOCALS):
         unit_of_slot = scores.batch.unit[scores.batch.slots]
         best_first = np.lexsort((-scores.bug_logits, unit_of_slot))
         _, first_of_unit = np.unique(unit_of_slot[best_first], return_index=True)

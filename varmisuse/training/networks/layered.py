@@ -7,7 +7,7 @@ in for LSTM_main as LSTM_dyn's input, so each of the three can run over its whol
 import torch
 from torch import Tensor, nn
 
-from varmisuse.detect.network.inputs import AROUND, ORIGINS, PLACES
+from varmisuse.detect.network.inputs import AROUND, PLACES, origin_rows
 from varmisuse.runtime.kinds.common import EncoderSettings
 from varmisuse.runtime.vocabulary import FIRST_KNOWN_PIECE, PIECES, Vocabulary
 from varmisuse.training.networks.encoder import Encoder, Encoding, Pass
@@ -61,11 +61,11 @@ class NamedNodes(nn.Module):
 class LayeredEncoder(Encoder, NamedNodes):
     """The encoder of the bundled detectors."""
 
-    def __init__(self, sizes: EncoderSettings, vocabulary: Vocabulary) -> None:
+    def __init__(self, sizes: EncoderSettings, vocabulary: Vocabulary, *, is_wide: bool) -> None:
         super().__init__()
         self.add_tables(sizes, vocabulary)
         self.place_table = embedding_table(PLACES, sizes.embedding)
-        self.origin_table = embedding_table(ORIGINS, sizes.embedding)
+        self.origin_table = embedding_table(origin_rows(is_wide=is_wide), sizes.embedding)
         self.around_gates = embedding_table(AROUND, sizes.embedding)
         self.left_to_right = Direction(sizes, "forward")
         self.right_to_left = Direction(sizes, "backward")
@@ -75,7 +75,7 @@ class LayeredEncoder(Encoder, NamedNodes):
         names, syntax = self.embed(inputs)
         syntax = syntax + rows(self.place_table, inputs["place"])
         nodes = syntax + rows(names, inputs["name"]) + rows(self.origin_table, inputs["origin"])
-        blind = syntax + rows_or_zero(names, inputs["blind_name"])  # the same without the names that are read
+        blind = syntax + rows_or_zero(names, inputs["blind_name"])  # the same without the names that can be slots
         if torch.is_autocast_enabled(nodes.device.type):
             names, nodes, blind = names.bfloat16(), nodes.bfloat16(), blind.bfloat16()
 

@@ -11,7 +11,7 @@ from torch.nn.functional import softplus
 
 from varmisuse.detect.network.scores import Floats
 from varmisuse.detect.ranker.model import Ranker, standardized
-from varmisuse.detect.ranker.names import borrowed_names, input_names
+from varmisuse.detect.ranker.names import borrowed_names, columns_of, fitted_names
 from varmisuse.runtime.lanes import Index
 from varmisuse.training.ranker.samples import Sample
 
@@ -42,8 +42,9 @@ def train_ranker(samples: Sequence[Sample], hidden_size: int) -> TrainedRanker:
     sizes = [len(sample.suspects) for sample in samples]
     fold = _folds(samples)
 
-    scaling = {"mean": evidence.mean(0), "scale": evidence.std(0) + 0.05}
-    inputs = torch.tensor(standardized(evidence, **scaling))
+    columns = columns_of(fitted_names(hidden_size), hidden_size)
+    scaling = {"mean": evidence.mean(0)[columns], "scale": evidence.std(0)[columns] + 0.05}
+    inputs = torch.tensor(standardized(evidence[:, columns], **scaling))
     penalties = _penalties(hidden_size)
     logits = np.zeros(len(evidence), np.float32)
     members = []
@@ -52,7 +53,7 @@ def train_ranker(samples: Sequence[Sample], hidden_size: int) -> TrainedRanker:
         fixes = inputs[~is_left_out & is_fix]
         harmless = inputs[~is_left_out & ~is_fix]
         member = _fit(fixes, harmless, penalties, seed=number)
-        logits[is_left_out] = Ranker(scaling | member)(evidence[is_left_out])
+        logits[is_left_out] = Ranker(scaling | member, columns)(evidence[is_left_out])
         members.append(member)
     return TrainedRanker(scaling | _as_one_layer(members), np.split(logits, np.cumsum(sizes)[:-1]))
 
@@ -71,7 +72,7 @@ def _folds(samples: Sequence[Sample]) -> Index:
 def _penalties(hidden_size: int) -> Tensor:
     """Return [input]: the cost of each input's squared weights."""
     borrowed = set(borrowed_names(hidden_size))
-    return torch.tensor([BORROWED_PENALTY if name in borrowed else PENALTY for name in input_names(hidden_size)])
+    return torch.tensor([BORROWED_PENALTY if name in borrowed else PENALTY for name in fitted_names(hidden_size)])
 
 
 def _as_one_layer(members: Sequence[Arrays]) -> Arrays:

@@ -11,8 +11,8 @@ from varmisuse.detect.network.model import Model
 from varmisuse.detect.pipeline import suspects_in
 from varmisuse.detect.suspects import Suspects, joined
 from varmisuse.syntax.tree.units import Unit
-from varmisuse.training.corpus.fixes import Fix, buggy_code
-from varmisuse.training.corpus.injection import inject
+from varmisuse.training.corpus.fixes import Fix, Kind, buggy_code
+from varmisuse.training.corpus.injection import inject, inject_copy
 from varmisuse.training.corpus.shards import Shard
 from varmisuse.training.corpus.sources import Source
 
@@ -48,29 +48,39 @@ def in_fixed_functions(model: Model, source: Source, fixes: Sequence[Fix]) -> Sa
     """Return the suspects in functions as they were before their fix."""
     with source.fetched(fix.commit for fix in fixes) as clone:
         bugs = [
-            _KnownBug(site.unit, parsed.strings, site.node, fix.right) for fix, parsed, site in buggy_code(clone, fixes)
+            _KnownBug(site.unit, parsed.strings, site.node, fix.right)
+            for fix, parsed, site in buggy_code(clone, fixes, model.units_of)
         ]
     suspects, is_fix = _labelled(model, bugs)
     return Sample(source.name, suspects, is_fix, bugs=len(bugs))
 
 
-def in_injected(model: Model, shard: Shard, count: int) -> Sample:
+def in_injected(model: Model, shard: Shard, at_random: int, copied: int) -> Sample:
     """Return the suspects in held-out functions with a synthetic bug.
 
     History has few blatant bugs, since they are seldom committed. A ranker that saw none would doubt them.
     """
     random = np.random.default_rng(0)
     strings = shard.strings()
-    held_out = np.flatnonzero(shard.index["held_out"])
-    bugs = []
-    for number in random.permutation(held_out)[:count]:
-        injected = inject(shard.unit(number), random)
+    kinds = kinds_of(model)
+    bugs: list[_KnownBug] = []
+    for number in random.permutation(np.flatnonzero(shard.index["held_out"])):
+        if len(bugs) >= at_random + copied:
+            break
+        clean = shard.unit(number)
+        is_copy = len(bugs) >= at_random
+        injected = inject_copy(clean, random) if is_copy else inject(clean, random, kinds[len(bugs) % len(kinds)])
         if injected:
             unit, bug = injected
             right = strings[unit.variables["name"][bug.right]]
             bugs.append(_KnownBug(unit, strings, bug.node, right))
     suspects, is_fix = _labelled(model, bugs)
     return Sample(shard.about["repo"], suspects, is_fix)
+
+
+def kinds_of(model: Model) -> tuple[Kind, ...]:
+    """Return the kinds of bug that a model has slots for."""
+    return ("read", "attribute", "outer", "store") if model.description.settings.is_wide else ("read",)
 
 
 def can_have_ranker(model: Model) -> bool:

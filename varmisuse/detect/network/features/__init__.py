@@ -8,16 +8,17 @@ from numpy.typing import NDArray
 
 from varmisuse.detect.network.batch import Batch
 from varmisuse.detect.network.columns import stacked
-from varmisuse.detect.network.feature_names import PAIR_FEATURE_NAMES
+from varmisuse.detect.network.feature_names import pair_feature_names
 from varmisuse.detect.network.features.repeats import repeats
+from varmisuse.detect.network.features.sorts import sorts
 from varmisuse.detect.network.features.spelling import spelling
 from varmisuse.detect.network.features.structure import structure
 from varmisuse.detect.network.features.usage import usage
 
-PAIR_FEATURES = len(PAIR_FEATURE_NAMES)
 
-
-def pair_features(batch: Batch) -> NDArray[np.float32]:
+def pair_features(batch: Batch, *, is_wide: bool) -> NDArray[np.float32]:
     """Return [feature, pair]."""
     columns = usage(batch) | structure(batch) | repeats(batch) | spelling(batch)
-    return stacked(columns, PAIR_FEATURE_NAMES)
+    if is_wide:
+        columns |= sorts(batch)
+    return stacked(columns, pair_feature_names(is_wide=is_wide))

@@ -6,7 +6,7 @@ whose key is the slot's. In this module, occurrences are taken in order of posit
 
 import numpy as np
 
-from varmisuse.detect.network.batch import Batch
+from varmisuse.detect.network.batch import Batch, Flags
 from varmisuse.detect.network.columns import Columns, scaled_log, with_default
 from varmisuse.detect.network.hashing import MIX, Hashes
 from varmisuse.runtime.lanes import Index
@@ -37,9 +37,20 @@ def repeats(batch: Batch) -> Columns:
 
 
 def _places(batch: Batch) -> tuple[Hashes, Hashes]:
-    """Return two keys of [occurrence] that hash the nodes around it, with the names of all reads hidden."""
+    """Return two keys of [occurrence] that hash the nodes around it, with all names of its own sort hidden."""
+    narrow, wide = _hashed(batch, is_hidden=batch.full_use == Use.READ)
+    for is_of_sort in (batch.is_attribute, batch.full_use == Use.TARGET):
+        chosen = is_of_sort[batch.in_order]
+        if chosen.any():
+            own_narrow, own_wide = _hashed(batch, is_hidden=is_of_sort)
+            narrow[chosen] = own_narrow[chosen]
+            wide[chosen] = own_wide[chosen]
+    return narrow, wide
+
+
+def _hashed(batch: Batch, is_hidden: Flags) -> tuple[Hashes, Hashes]:
     hashes = batch.words["hash"]
-    name = np.where(batch.use == Use.READ, 0, hashes[batch.name])
+    name = np.where(is_hidden, 0, hashes[batch.name])
     # [node]
     content = hashes[batch.type].astype(np.uint64) * MIX + name
     in_parent = content * MIX + hashes[batch.role] + batch.nodes["ordinal"]

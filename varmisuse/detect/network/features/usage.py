@@ -20,7 +20,7 @@ def usage(batch: Batch) -> Columns:
         columns[f"log_{name}"] = scaled_log(count)
 
     origin = batch.variables["origin"][batch.candidate]
-    columns["log_candidates"] = scaled_log(batch.sizes)[batch.slot]
+    columns["log_candidates"] = scaled_log(batch.training_sizes)[batch.slot]
     columns["is_parameter"] = origin == Origin.PARAMETER
     columns["is_definition"] = origin == Origin.DEFINITION
     columns["is_captured"] = batch.variables["captured"][batch.candidate]

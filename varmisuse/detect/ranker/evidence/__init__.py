@@ -8,13 +8,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from varmisuse.detect.network.columns import stacked
+from varmisuse.detect.network.feature_names import PAIR_FEATURE_NAMES
 from varmisuse.detect.network.scores import Floats, Scores
 from varmisuse.detect.ranker import names
 from varmisuse.detect.ranker.evidence.beliefs import beliefs, rivals
 from varmisuse.detect.ranker.evidence.data_flow import data_flow
 from varmisuse.detect.ranker.evidence.manner import manner
-from varmisuse.detect.ranker.evidence.repetition import repetition
+from varmisuse.detect.ranker.evidence.repetition import repetition, subtrees_of, twins
 from varmisuse.detect.ranker.evidence.sides import sides_of
+from varmisuse.detect.ranker.evidence.sorts import company, sorts
 from varmisuse.detect.ranker.evidence.spelling import spelling
 from varmisuse.runtime.lanes import Index
 
@@ -26,15 +28,20 @@ def evidence(scores: Scores, pairs: Index, strings: Sequence[str]) -> Floats:
     columns = beliefs(scores, sides)
     columns |= rivals(scores, sides)
     columns |= data_flow(batch, sides)
-    columns |= repetition(batch, sides)
+    subtrees = subtrees_of(batch)
+    columns |= repetition(batch, sides, subtrees)
+    columns |= twins(batch, sides, subtrees, strings)
     columns |= spelling(batch, sides, strings)
     columns |= manner(batch, sides, strings)
+    columns |= company(batch, sides)
+    columns |= sorts(batch, sides, columns)
+    borrowed_features = scores.features[: len(PAIR_FEATURE_NAMES)]
     parts = [
         stacked(columns, names.BEFORE_BORROWED).T,
-        scores.features[:, sides.suggested.pair].T,
-        scores.features[:, sides.found.pair].T,
+        borrowed_features[:, sides.suggested.pair].T,
+        borrowed_features[:, sides.found.pair].T,
         scores.hidden[sides.suggested.pair],
         scores.hidden[sides.found.pair],
-        stacked(columns, names.MANNER).T,
+        stacked(columns, names.AFTER_BORROWED).T,
     ]
     return np.hstack(parts, dtype=np.float32)

@@ -1,0 +1,266 @@
+"""Wide units, in which attributes and outer names are variables too, and assignment targets can be slots.
+
+An attribute competes with the unit's other attributes, and with those that its owner has elsewhere in the file. An
+outer name competes with the locals, and with other outer names of the file. What is OFFERED from outside the unit never
+depends on what stands at a slot. Siblings of the written names are listed too, but only a scan looks at those.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from heapq import nsmallest
+
+import numpy as np
+from numpy.typing import NDArray
+
+from varmisuse.syntax.parse import Parsed
+from varmisuse.syntax.table import Language, Mode
+from varmisuse.syntax.tree.encoding import LARGEST_BYTE, MODULE, Locals, UnitEncoder, is_checked
+from varmisuse.syntax.tree.pools import Pool
+from varmisuse.syntax.tree.sorts import sorts_of
+from varmisuse.syntax.tree.split import split
+from varmisuse.syntax.tree.units import (
+    KNOWN_SHIFT,
+    MOST_KNOWN,
+    OFFERED,
+    VARIABLE,
+    VISIBLE,
+    Origin,
+    PlacedUnit,
+    Use,
+    moved,
+)
+from varmisuse.syntax.tree.walk import Outline
+
+NEAR_ATTRIBUTES = 10  # of each owner
+NEAR_OUTER_NAMES = 4
+UNREAD_OUTER_NAMES = 3  # that the file declares, and reads nowhere outside the unit
+TEST_CALLEES = frozenset("it test describe context specify suite beforeEach afterEach beforeAll afterAll".split())
+
+_Owner = tuple[int, int]  # the type and the name of the node before an attribute's dot
+
+
+@dataclass
+class _Wider:
+    """A unit's nodes that only a wide unit gives a variable. Positions count within the unit."""
+
+    attributes: dict[int, _Owner] = field(default_factory=dict)  # by position
+    outer: list[int] = field(default_factory=list)  # positions
+    outer_reads: Counter[int] = field(default_factory=Counter)  # by name, called ones too
+
+
+class WideEncoder(UnitEncoder):
+    """Holds what all of a file's wide units share."""
+
+    def __init__(self, outline: Outline, language: Language) -> None:
+        super().__init__(outline, language)
+        sorts = sorts_of(outline, self._nodes, parents=self._links[0])
+        self._is_assigned = sorts.is_assigned
+        self._owners: dict[int, _Owner] = {}  # of each attribute's node
+        self._attribute_pools: defaultdict[_Owner, Pool] = defaultdict(Pool)
+        self._first_attributes: dict[int, int] = {}  # by name, the node
+        for node in np.flatnonzero(sorts.is_attribute).tolist():
+            self._add_attribute(node)
+
+        self._outer_pool = Pool()
+        self._outer_reads: Counter[int] = Counter(outline.used_outside)
+        self._is_outer_slot: dict[int, bool] = {}  # of each node that reads or assigns an outer name
+        self._declarations: dict[int, int] = {}  # by name, the node of each variable and import of the module
+        self._module_names = outline.functions[MODULE].names
+        is_plain_name = sorts.is_plain_name.tolist()
+        for node, (_, mode) in sorted(outline.occurrences.items()):
+            meaning = self._meanings.get(node)
+            if mode is not None and (meaning is None or not is_checked(meaning[0], root=-1)):
+                self._add_outer(node, mode, is_plain=is_plain_name[node])
+        self._never_read = Pool()
+        for name, node in self._declarations.items():
+            if not self._outer_reads[name]:
+                self._never_read.add(node, name)
+
+        # An attribute's node starts with its owner, but a finding is about the name.
+        attributes = list(self._owners)
+        self._offsets[attributes] = [outline.label_offsets[node] for node in attributes]
+
+    def _add_attribute(self, node: int) -> None:
+        name = self._outline.names[node]
+        owner = self._owners[node] = (self._outline.types[node + 1], self._outline.names[node + 1])
+        self._attribute_pools[owner].add(node, name)
+        self._first_attributes.setdefault(name, node)
+        mentioned = self._meanings.pop(node, None)  # an attribute gets its variable by another rule
+        if mentioned:
+            self._counts[mentioned[0]] -= 1
+
+    def _add_outer(self, node: int, mode: Mode, *, is_plain: bool) -> None:
+        name = self._outline.names[node]
+        if mode is Mode.READ:
+            self._outer_reads[name] += 1
+            self._is_outer_slot[node] = is_plain
+        elif mode is Mode.ASSIGN and self._is_assigned[node]:
+            self._is_outer_slot[node] = is_plain
+        is_declaration = name in self._module_names and self._module_names[name].node == node
+        if is_plain and is_declaration:
+            self._declarations[name] = node
+        if is_plain and (is_declaration or node in self._is_outer_slot):
+            self._outer_pool.add(node, name)
+
+    def encode(self, members: list[int]) -> PlacedUnit | None:
+        """Encode nodes, the first of which is a function or the module. Return None if no name has a rival."""
+        found = self._locals_in(members)
+        wider = self._wider_in(members, found)
+        nodes = self._nodes_with(members, found)
+        self._name_test_callback(nodes, members[0])
+        self._mark_uses(nodes, members, found, wider)
+        variable_slots = np.flatnonzero((nodes["use"] == Use.READ) | (nodes["use"] == Use.TARGET)).tolist()
+        if not variable_slots and not wider.attributes:
+            return None
+
+        names = nodes["name"].tolist()
+        outer_entries = self._outer_entries(members, [names[position] for position in wider.outer], wider)
+        owner_entries = self._owner_entries(members, names, wider)
+        outer_names = sorted(outer_entries, key=self._outer_pool.first_nodes.__getitem__)
+        attribute_numbers, own_attributes = self._number_attributes(members, found, owner_entries, len(outer_names))
+        locals_end = len(found.variables)
+        outer_end = locals_end + len(outer_names)
+        width = outer_end + len(own_attributes)
+        if width < 2:
+            return None
+
+        outer_numbers = {name: number for number, name in enumerate(outer_names, locals_end)}
+        attribute_positions = list(wider.attributes)
+        nodes["variable"][wider.outer] = [outer_numbers[names[position]] for position in wider.outer]
+        nodes["variable"][attribute_positions] = [attribute_numbers[names[each]] for each in attribute_positions]
+
+        # The table has a row for each scope, and then one for each owner.
+        nodes["scope"][variable_slots], local_rows = self._rows_for(members, variable_slots, found.variables)
+        owner_rows = {owner: row for row, owner in enumerate(owner_entries, len(local_rows))}
+        nodes["scope"][attribute_positions] = [owner_rows[owner] for owner in wider.attributes.values()]
+        visible = np.zeros((len(local_rows) + len(owner_rows), width), np.uint8)
+        scope_rows = visible[: len(local_rows)]
+        scope_rows[:, :locals_end] = local_rows
+        scope_rows[:, locals_end:outer_end] = [outer_entries[name] for name in outer_names]
+        for number, variable in enumerate(found.variables):
+            if variable.name in outer_numbers:  # a local hides the outer name
+                scope_rows[local_rows[:, number] > 0, outer_numbers[variable.name]] = 0
+        visible[len(local_rows) :, list(attribute_numbers.values())] = VISIBLE
+        for owner, entries in owner_entries.items():
+            visible[owner_rows[owner], [attribute_numbers[name] for name in entries]] = list(entries.values())
+
+        unit = self._unit(members, nodes, found, visible)
+        return self._with_wider_variables(unit, outer_names, own_attributes, wider)
+
+    def _wider_in(self, members: list[int], found: Locals) -> _Wider:
+        wider = _Wider()
+        taken = set(found.positions)  # in module-level code, the module's variables are locals
+        for position, node in enumerate(members):
+            if node in self._owners:
+                wider.attributes[position] = self._owners[node]
+            elif node in self._is_outer_slot and position not in taken:
+                if self._is_outer_slot[node]:
+                    wider.outer.append(position)
+                if self._outline.occurrences[node][1] is Mode.READ:
+                    wider.outer_reads[self._outline.names[node]] += 1
+        return wider
+
+    def _name_test_callback(self, nodes: NDArray[np.void], root: int) -> None:
+        """Call an anonymous function by the test function that it is handed to, as a test in Python has its name."""
+        outline = self._outline
+        callee = outline.parents[root] + 1
+        if root == MODULE or nodes["name"][0] or callee >= root:
+            return
+        for node in range(callee, min(outline.ends[callee], callee + 3)):  # `it`, `it.only` or `it.each(rows)`
+            if self._strings[outline.names[node]] in TEST_CALLEES:
+                nodes["name"][0] = outline.names[node]
+
+    def _mark_uses(self, nodes: NDArray[np.void], members: list[int], found: Locals, wider: _Wider) -> None:
+        uses = nodes["use"]
+        is_assigned = self._is_assigned[members]
+        for position in wider.outer:
+            is_read = self._outline.occurrences[members[position]][1] is Mode.READ
+            uses[position] = Use.READ if is_read else Use.WRITE
+        uses[(uses == Use.WRITE) & is_assigned] = Use.TARGET
+        attributes = list(wider.attributes)
+        uses[attributes] = np.where(is_assigned[attributes], Use.ATTRIBUTE_WRITE, Use.ATTRIBUTE_READ)
+
+    def _outer_entries(self, members: list[int], written: list[int], wider: _Wider) -> dict[int, int]:
+        """Return the table's entry for each outer name that the unit gets."""
+        if members[0] == MODULE:
+            return _entries(self._outer_pool, written, ())
+        first_node, last_node = members[1], members[-1]
+        unread = self._never_read.nearest(first_node, last_node, 2 * UNREAD_OUTER_NAMES)
+        for name, reads_inside in wider.outer_reads.items():
+            if name in self._declarations and reads_inside == self._outer_reads[name]:
+                unread.append(name)
+
+        def distance(name: int) -> tuple[int, int]:
+            node = self._declarations[name]
+            return max(first_node - node, node - last_node), node
+
+        nearest = self._outer_pool.nearest(first_node, last_node, NEAR_OUTER_NAMES)
+        return _entries(self._outer_pool, written, nearest + nsmallest(UNREAD_OUTER_NAMES, unread, key=distance))
+
+    def _owner_entries(self, members: list[int], names: list[int], wider: _Wider) -> dict[_Owner, dict[int, int]]:
+        """Return, for each owner, the table's entry for each attribute that it gets."""
+        written = defaultdict(list)
+        for position, owner in wider.attributes.items():
+            written[owner].append(names[position])
+        entries = {}
+        for owner, own_names in written.items():
+            pool = self._attribute_pools[owner]
+            entries[owner] = _entries(pool, own_names, pool.nearest(members[1], members[-1], NEAR_ATTRIBUTES))
+        return entries
+
+    def _number_attributes(
+        self, members: list[int], found: Locals, owner_entries: dict[_Owner, dict[int, int]], outer_count: int
+    ) -> tuple[dict[int, int], list[int]]:
+        """Return each attribute's variable, and the attributes that need one of their own.
+
+        An attribute that is spelled like one of the unit's locals shares its variable, as in `self.width = width`.
+        """
+        local_numbers: dict[int, int] = {}
+        for number, variable in enumerate(found.variables):
+            if members[1] <= variable.node <= members[-1]:
+                local_numbers.setdefault(variable.name, number)
+        attributes: set[int] = set()
+        for entries in owner_entries.values():
+            attributes.update(entries)
+        own = sorted(attributes.difference(local_numbers), key=self._first_attributes.__getitem__)
+        numbers = {name: local_numbers[name] for name in attributes.intersection(local_numbers)}
+        numbers.update((name, number) for number, name in enumerate(own, len(found.variables) + outer_count))
+        return numbers, own
+
+    def _with_wider_variables(
+        self, unit: PlacedUnit, outer_names: list[int], attributes: list[int], wider: _Wider
+    ) -> PlacedUnit:
+        rows = []
+        first_nodes = []
+        for name in outer_names:
+            declared = self._module_names.get(name)
+            is_module_variable = declared is not None and declared.mode is not Mode.DEFINITION
+            elsewhere = min(self._outer_reads[name] - wider.outer_reads[name], LARGEST_BYTE)
+            rows.append((name, Origin.OUTER, is_module_variable, False, elsewhere))
+            first_nodes.append(declared.node if declared else self._outer_pool.first_nodes[name])
+        for name in attributes:
+            rows.append((name, Origin.ATTRIBUTE, False, False, 0))
+            first_nodes.append(self._first_attributes[name])
+        variables = np.frombuffer(bytearray(unit.variables.tobytes() + np.array(rows, VARIABLE).tobytes()), VARIABLE)
+        declarations = unit.declarations + self._offsets[first_nodes].tolist()
+        return replace(unit, variables=variables, declarations=declarations)
+
+
+def _entries(pool: Pool, written: list[int], offered: Iterable[int]) -> dict[int, int]:
+    """Return the table's entry for each name that is written, offered, or a sibling of a written one."""
+    inside = Counter(written)
+    flags = dict.fromkeys(offered, VISIBLE | OFFERED)
+    for name in inside:
+        for sibling in pool.siblings(name):
+            flags.setdefault(sibling, VISIBLE)
+    counts = pool.counts
+    return {name: flag | min(counts[name] - inside[name], MOST_KNOWN) << KNOWN_SHIFT for name, flag in flags.items()}
+
+
+def wide_units(parsed: Parsed) -> list[PlacedUnit]:
+    """Return a file's wide units."""
+    units = []
+    for outline, start in parsed.outlines:
+        units += [moved(unit, start) if start else unit for unit in split(outline, parsed.language, WideEncoder)]
+    return units
