@@ -9,7 +9,7 @@ import pytest
 from helpers import STDLIB, brief, commit, git, write
 
 from varmisuse.detect.ranker.model import Ranker
-from varmisuse.detect.ranker.names import input_names
+from varmisuse.detect.ranker.names import columns_of, fitted_names, input_names
 from varmisuse.detect.suspects import Suspects
 from varmisuse.errors import VarmisuseError
 from varmisuse.findings.edits import Replacement, apply_replacements
@@ -51,7 +51,7 @@ def test_the_ranker_learns_what_marks_a_fix_and_is_scored_out_of_fold(short_trai
         samples.append(sample(f"repo{number % sources}", evidence, is_fix))
     arrays, logits = fit.train_ranker(samples, hidden_size=1)
     assert np.mean([is_fix[np.argsort(-own)[:20]] for own in logits]) > 0.85
-    of_ensemble = Ranker(arrays)(samples[0].suspects.evidence)
+    of_ensemble = Ranker(arrays, columns_of(fitted_names(1), 1))(samples[0].suspects.evidence)
     assert np.corrcoef(of_ensemble, logits[0])[0, 1] > 0.9
     assert not np.allclose(of_ensemble, logits[0], atol=0.01)
 

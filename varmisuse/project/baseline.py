@@ -82,19 +82,20 @@ class Baseline:
             by_name[entry.found].append(entry)
             by_fingerprint[entry.found, entry.fingerprint].append(entry)
 
-        is_accepted = []
-        for finding in findings:
-            twins = by_fingerprint[finding.found, finding.fingerprint]
-            if not twins and not coverage.is_whole:
+        def claim(twins: list[Entry]) -> bool:
+            """Use an entry up. A finding that was recorded at several depths is still one finding."""
+            one_of_each_depth = {entry.depth: entry for entry in twins if counts[entry] > 0}
+            counts.subtract(one_of_each_depth.values())
+            return bool(one_of_each_depth)
+
+        is_accepted = [claim(by_fingerprint[finding.found, finding.fingerprint]) for finding in findings]
+        for index, finding in enumerate(findings):
+            if not is_accepted[index] and not coverage.is_whole:
                 # A syntax error can hide the class or the function around this one, and so change its title.
                 statement = finding.detail.statement
                 named = by_name[finding.found]
                 twins = [entry for entry in named if entry.fingerprint == fingerprint_of(entry.function, statement)]
-            left = [entry for entry in twins if counts[entry] > 0]
-            is_accepted.append(bool(left))
-            # A finding that was recorded at several depths is still one finding.
-            one_of_each_depth = {entry.depth: entry for entry in left}
-            counts.subtract(one_of_each_depth.values())
+                is_accepted[index] = claim(twins)
         return Match(is_accepted, [entry for entry in counts.elements() if coverage.includes(entry)])
 
     def accepts_problem(self, path: str, digest: str) -> bool:

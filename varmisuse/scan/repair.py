@@ -12,7 +12,6 @@ from varmisuse.findings.finding import Finding
 from varmisuse.findings.rules import VARIABLE_MISUSE
 from varmisuse.syntax.embedded.document import Document
 from varmisuse.syntax.embedded.opening import open_document
-from varmisuse.syntax.place import Place
 
 
 def read_unchanged(path: str, digest: str) -> bytes:
@@ -52,10 +51,15 @@ def fix(path: str, digest: str, findings: Sequence[Finding]) -> None:
 
 def _new_reads(before: Document, after: Document, findings: Sequence[Finding]) -> set[tuple[int, str]]:
     """Return the variables that the repairs read, each with its line in the whole text."""
-    changed_lines = {}  # by the place that users know
-    line_pairs = zip(before.text.split("\n"), after.text.split("\n"), strict=True)
+    changed_lines = {}  # by the cell and the line that users know
+    line_pairs = zip(before.sound_text().split("\n"), after.sound_text().split("\n"), strict=True)
     for line, (old, new) in enumerate(line_pairs, 1):
         if old != new:
-            changed_lines[after.place(line, 1)] = line
-    reads = [finding for finding in findings if finding.rule == VARIABLE_MISUSE and finding.edits]
-    return {(changed_lines[Place(finding.line, 1, finding.cell)], finding.suggested) for finding in reads}
+            place = after.place(line, 1)
+            changed_lines[place.cell, place.line] = line
+    reads = set()
+    for finding in findings:
+        line_in_text = changed_lines.get((finding.cell, finding.line))  # a notebook's broken cell is not in the text
+        if finding.rule == VARIABLE_MISUSE and line_in_text:
+            reads.add((line_in_text, finding.suggested))
+    return reads
