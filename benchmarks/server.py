@@ -19,24 +19,22 @@ from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 from timing import check_out, lines
 
-LINES = 1000
-
 
 class Case(NamedTuple):
-    """A repository, of whose files the one nearest in length to `LINES` is taken."""
+    """A repository, and its file that is nearest in length to 1,000 lines, leaving out tests and tables of data."""
 
-    language: str
     repository: str
+    path: str
     family: str
-    sound: str  # valid after every key
-    broken: str  # invalid after every key
 
 
 CASES = (
-    Case("Python", "hyperspy/hyperspy", "python", "result_of_the_call", "(total + weights[index], self.ax"),
-    Case("JavaScript", "openstreetmap/iD", "javascript", "resultOfTheCall", "(total + weights[index], th"),
-    Case("TypeScript", "xtermjs/xterm.js", "javascript", "resultOfTheCall", "(total + weights[index], th"),
+    Case("hyperspy/hyperspy", "hyperspy/io.py", "python"),
+    Case("openstreetmap/iD", "modules/ui/fields/combo.js", "javascript"),
+    Case("xtermjs/xterm.js", "src/browser/services/SelectionService.ts", "javascript"),
 )
+# After every key of the first the file is valid, and after every key of the second it is not.
+TYPED = {"Valid": "result_of_the_call", "Broken": "(total + weights[index], this.ax"}
 
 
 class Wait(NamedTuple):
@@ -105,7 +103,8 @@ async def type_line(typist: Typist, number: int, indentation: str, typed: str, k
     """Return the cells of a row: each wait by itself, and then both for a key that asks for both at once."""
     diagnostics, completions, diagnostics_beside, completions_beside = [], [], [], []
     for key in range(keys):
-        line = indentation + typed[: key % len(typed) + 1]
+        # No text comes twice, since the server remembers code that it has read.
+        line = f"{indentation}a{key} = {typed[: key % len(typed) + 1]}"
         start = typist.clocks()
         typist.replace_line(number, line)
         await typist.diagnostics()
@@ -116,7 +115,7 @@ async def type_line(typist: Typist, number: int, indentation: str, typed: str, k
         completions.append(typist.since(start))
 
         start = typist.clocks()
-        typist.replace_line(number, line)
+        typist.replace_line(number, line.replace("a", "b", 1))
         await typist.completion(number, len(line))
         completions_beside.append(typist.since(start))
         await typist.diagnostics()
@@ -155,7 +154,7 @@ async def measure(files: list[Path], keys: int) -> None:
         number = next(number for number in late if old_lines[number].lstrip().startswith("return "))
         indentation = old_lines[number].partition("return ")[0]
         typist.replace_line(number, "", is_new=True)
-        for state, typed in (("Valid", case.sound), ("Broken", case.broken)):
+        for state, typed in TYPED.items():
             cells = await type_line(typist, number, indentation, typed, keys)
             print(f"| `{file.name}`, {lines(file):,} lines | {state} | {' | '.join(cells)} |", flush=True)
     await typist.stop()
@@ -169,8 +168,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         chosen = []
         for case in CASES:
-            files = check_out(case.repository, case.family, options.repos, Path(folder, case.language))
-            chosen.append(min(files, key=lambda file: abs(lines(file) - LINES)))
+            check_out(case.repository, case.family, options.repos, Path(folder, case.repository))
+            chosen.append(Path(folder, case.repository, case.path))
         asyncio.run(measure(chosen, options.keys))
 
 

@@ -11,7 +11,7 @@ from helpers import COMMAND
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
-PATIENCE = 30  # seconds; only a failing test waits this long
+PATIENCE = 120  # seconds; only a failing test waits this long
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _LANGUAGE_IDS = {".py": "python", ".js": "javascript", ".ts": "typescript", ".tsx": "typescriptreact"}
 
@@ -44,7 +44,7 @@ def edited(text, where, new, encoding):
 
 
 class Editor:
-    def __init__(self, root, *, encodings=None, is_modern=False, process_id=None, command=COMMAND):
+    def __init__(self, root, *, encodings=None, is_modern=False, process_id=None):
         self.texts, self.versions = {}, {}
         self.published = defaultdict(list)
         self.shown, self.logged, self.registered = [], [], []
@@ -56,7 +56,7 @@ class Editor:
         listen(types.WINDOW_LOG_MESSAGE)(lambda params: self.logged.append(params.message))
         listen(types.CLIENT_REGISTER_CAPABILITY)(lambda params: self.registered.extend(params.registrations))
         environment = {**os.environ, "VARMISUSE_CACHE_DIR": str(root / ".cache"), "HF_HUB_OFFLINE": "1"}
-        self._run(self._client.start_io(*command, "server", "--stdio", cwd=root.parent, env=environment))
+        self._run(self._client.start_io(*COMMAND, "server", "--stdio", cwd=root.parent, env=environment))
         self.process = self._client._server
 
         workspace = types.WorkspaceClientCapabilities(

@@ -273,6 +273,12 @@ def test_the_configuration_is_honoured(editor, setting):
     assert editor.shown == []
 
 
+def test_another_view_of_a_file_has_that_files_settings(editor, project):
+    write("varmisuse.toml", 'exclude = ["old.py"]')
+    assert editor.diagnostics(editor.open(f"git:{project.as_posix()}/old.py?HEAD", PYTHON, "python")) == []
+    assert editor.diagnostics(editor.open(f"git:{project.as_posix()}/new.py?HEAD", PYTHON, "python"))
+
+
 def test_what_a_scan_leaves_out_is_left_out_with_a_line_in_the_log(editor):
     assert editor.diagnostics(editor.open("node_modules/a.js", JAVASCRIPT)) == []
     assert editor.diagnostics(editor.open("b.py", "# @generated\n" + PYTHON)) == []
@@ -344,6 +350,16 @@ def test_a_buffer_that_cannot_be_checked_is_logged(editor, text, cause):
     assert len(said(editor.logged, cause)) == 1
     editor.edit(uri, (span(0, 0, 0, end_line=10**6), PYTHON))
     assert named(editor.diagnostics(uri)) == [BUG]
+
+
+@pytest.mark.parametrize("name", ["a.py", "a.ts"])
+def test_strange_text_is_no_error(editor, name):
+    sound = PYTHON if name == "a.py" else JAVASCRIPT
+    for strange in ("x = " + "(" * 3000, "x = " + "-" * 3000 + "y +", "x = '\ud83d' + \udcff", "x = 1\0"):
+        uri = editor.open(name, f"{sound}\n{strange}")
+        assert len(editor.diagnostics(uri)) == 1
+        editor.complete(uri, sound.count("\n") + 1, 9999)
+    assert editor.shown == []
 
 
 def test_an_unknown_document_gets_an_error_or_a_line_in_the_log(editor):

@@ -1,15 +1,18 @@
 """Checking one snapshot. This runs beside the event loop, and tells the editor nothing itself."""
 
 from dataclasses import dataclass, field, replace
-from functools import cache
 
+from varmisuse.detect.detection import Detection
+from varmisuse.detect.network.model import Model
 from varmisuse.errors import VarmisuseError
 from varmisuse.findings.finding import Finding
 from varmisuse.project.settings import Settings
 from varmisuse.scan.check import with_detections
-from varmisuse.scan.checker import Subject
-from varmisuse.scan.opening import Code
+from varmisuse.scan.checked import Checked
+from varmisuse.scan.opening import Code, Skipped, open_code
+from varmisuse.scan.outcome import Outcome, Task
 from varmisuse.server.project import Project
+from varmisuse.server.quiet import is_wanted
 from varmisuse.server.review.carrying import Review, carry_over
 from varmisuse.server.review.orders import Manner, manner_of
 from varmisuse.server.snapshot import Snapshot
@@ -46,34 +49,30 @@ def check(snapshot: Snapshot, project: Project, review: Review | None) -> Result
     if terms.complaint:
         result.complaints.append(terms.complaint)
 
-    # The checker does not hand out its parse, which reviews and quick fixes need too.
-    document.parse = cache(document.parse)  # type: ignore[method-assign]
-    subject = Subject(content.path, replace(terms.settings, depth="quick"), even_if_generated=False, buffer=document)
     try:
-        _add_findings(result, subject, terms.settings, project, review)
+        models = project.checker.models_of(terms.settings)
+        task = Task(content.path, models, even_if_generated=False, buffer=document)
+        _add_findings(result, task, terms.settings, project, review)
+    except Skipped as skipped:
+        result.why_skipped = f"it is {skipped.kind}"
     except VarmisuseError as error:  # a bad model, for which no other may stand in
         result.complaints.append(f"{error}. Until that is put right, nothing is checked.")
     return result
 
 
-def _add_findings(
-    result: Result, subject: Subject, settings: Settings, project: Project, review: Review | None
-) -> None:
-    (file,) = project.checker.check([subject])
-    if file.outcome.skipped:
-        result.why_skipped = f"it is {file.outcome.skipped}"
-        return
-    result.problem = file.outcome.problem
-    if not file.outcome.is_parsed:
-        return
-    result.code = file.reopen()
+def _add_findings(result: Result, task: Task, settings: Settings, project: Project, review: Review | None) -> None:
+    """Take the checker's steps, with a detector that remembers, and with the reviewer's earlier verdicts."""
+    document, parsed = result.code = open_code(task, task.read())
+    model = Model.load(dict(task.models.detectors)[document.language.family])
+    quick = project.quiet_units.detect(parsed, model, settings.min_confidence)
+    reviewed: list[Detection] = []
     result.manner = manner_of(settings)
-
-    reviewed_offsets: set[int] = set()
     if review and review.manner == result.manner:
-        reviewed, quick = carry_over(review, result.code.parsed, file.outcome.detections)
-        reviewed_offsets = {detection.offset for detection in reviewed}
-        file.outcome = with_detections(file.task, result.code, file.outcome, reviewed + quick)
-    result.findings = project.checker.sift(file, subject.path).findings
+        reviewed, quick = carry_over(review, parsed, quick)
+        reviewed = [each for each in reviewed if is_wanted(each, settings.min_confidence)]
     if result.manner:
-        result.unreviewed = {finding.detail.offset for finding in result.findings} - reviewed_offsets
+        result.unreviewed = {detection.offset for detection in quick}
+
+    result.problem = document.problem(parsed)
+    outcome = with_detections(task, result.code, Outcome("", problem=result.problem), reviewed + quick)
+    result.findings = project.checker.sift(Checked(task, settings, outcome), task.path).findings

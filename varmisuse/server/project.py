@@ -11,6 +11,7 @@ from varmisuse.project.discovery import Discovery
 from varmisuse.project.skip import Skip
 from varmisuse.runtime.folder import DESCRIPTION
 from varmisuse.scan.checker import Checker
+from varmisuse.server.quiet import QuietUnits
 from varmisuse.syntax.embedded.kinds import has_supported_suffix
 
 WATCHED_NAMES = (*CONFIG_NAMES, ".gitignore")  # in any folder above a document
@@ -38,16 +39,17 @@ class Project:
 
     def __init__(self) -> None:
         self.checker = Checker(use_cache=False)
+        self.quiet_units = QuietUnits()
         self._configuration = Configuration(Settings())
         self._discovery = Discovery(self._configuration)
         self._stamps: dict[Path, _Stamp | None] = {}  # of each file that matters, or would if it existed
-        self._terms: dict[str, Terms] = {}
+        self._terms: dict[tuple[str, bool], Terms] = {}
 
     def terms_for(self, path: str, *, is_file: bool) -> Terms:
         """Return the terms for an absolute path. Only a real file's can be excluded."""
-        if path not in self._terms:
-            self._terms[path] = self._read_terms(path, is_file)
-        return self._terms[path]
+        if (path, is_file) not in self._terms:
+            self._terms[path, is_file] = self._read_terms(path, is_file)
+        return self._terms[path, is_file]
 
     def has_changed(self) -> bool:
         """Return whether a file that matters has been written, made or removed."""

@@ -23,9 +23,10 @@ class Snapshot:
 
     @property
     def file(self) -> str | None:
-        """The absolute path of the file that it is saved as, if there is one."""
+        """The absolute path of the file that it stands for, if any. `git:/work/a.py` stands for one too."""
+        address = self.uri.partition(":")[2]
         try:
-            path = to_fs_path(self.uri)
+            path = to_fs_path(f"file:{address}") if address.startswith("/") else None
         except ValueError:
             return None
         # Neovim calls a buffer without a name `file://`.
@@ -33,7 +34,7 @@ class Snapshot:
 
     def content(self) -> Content:
         """Return what is to be checked. A buffer that is no file's counts as one in the working folder."""
-        name = os.path.basename(unquote(self.uri.partition(":")[2].partition("?")[0].partition("#")[0]))
+        name = os.path.basename(unquote(self.uri.partition(":")[2]))
         path = self.file or os.path.abspath(name or "untitled")
         return Content(path, [(text.language_id, text.source) for text in self.texts], self.is_notebook)
 

@@ -13,7 +13,7 @@ from varmisuse.scan.api import scan_text
 from varmisuse.server.snapshot import Snapshot
 
 _Value = TypeVar("_Value")
-_LONG = 5000  # lines
+_LONG = 300_000  # characters
 _EXAMPLES = {"a.py": RULES[VARIABLE_MISUSE].wrong, "a.js": "function add(a, b) { return a + a; }\n"}
 
 
@@ -31,7 +31,7 @@ class Threads:
     async def run(self, job: str, snapshot: Snapshot, work: Callable[[], _Value]) -> _Value:
         """Do some work on a snapshot, after the earlier work of that job. If cancelled in time, it never starts."""
         await asyncio.shield(self._warmed)
-        is_long = sum(len(text.lines) for text in snapshot.texts) > _LONG
+        is_long = sum(len(text.source) for text in snapshot.texts) > _LONG
         if (job, is_long) not in self._pools:
             self._pools[job, is_long] = ThreadPoolExecutor(1, job)
         return await asyncio.get_running_loop().run_in_executor(self._pools[job, is_long], work)
