@@ -147,7 +147,7 @@ async def measure(files: list[Path], keys: int) -> None:
 
     print("| File | Code | Diagnostics | Processor | Completion | Processor | Both: diagnostics | Both: completion |")
     print("|---|---|---:|---:|---:|---:|---:|---:|")
-    for case, file in zip(CASES, files, strict=True):
+    for file in files:
         await typist.open(file)
         old_lines = file.read_text().split("\n")
         late = range(len(old_lines) * 3 // 4, len(old_lines))
