@@ -101,6 +101,19 @@ def test_half_written_code_is_no_error_and_hides_no_finding(editor, name, sound,
     assert editor.shown == editor.logged == []
 
 
+@pytest.mark.parametrize(
+    ("name", "header"), [("a.js", "fit(image: ?Image, scale: number)"), ("a.ts", "fit<in out T>(image: T, scale)")]
+)
+def test_valid_code_that_the_grammar_rejects_is_checked_after_a_pause_and_then_at_once(editor, name, header):
+    uri = editor.open(name, "")
+    editor.diagnostics(uri)
+    editor.edit(uri, (None, JAVASCRIPT.replace("fit(image, scale)", header)))
+    assert named(editor.diagnostics(uri, bool)) == [JAVASCRIPT_BUG]
+    assert editor.published[uri][1].diagnostics == ()  # so this is a test of the pause
+    editor.edit(uri, (span(0, 0), "\n"))
+    assert named(editor.diagnostics(uri)) == [(5, *JAVASCRIPT_BUG[1:])]
+
+
 def test_only_the_last_of_a_burst_of_edits_is_published(editor):
     uri = editor.open("a.py", PYTHON + FIXED_PYTHON * 100)
     editor.diagnostics(uri)

@@ -11,6 +11,7 @@ from varmisuse.scan.check import with_detections
 from varmisuse.scan.checked import Checked
 from varmisuse.scan.opening import Code, Skipped, open_code
 from varmisuse.scan.outcome import Outcome, Task
+from varmisuse.server.haste import hurried
 from varmisuse.server.project import Project
 from varmisuse.server.quiet import is_wanted
 from varmisuse.server.review.carrying import Review, carry_over
@@ -29,10 +30,11 @@ class Result:
     unreviewed: set[int] = field(default_factory=set)  # the offsets of the findings that then still wait for it
     why_skipped: str = ""  # for the log
     problem: str = ""  # about the code that does not parse; for the log
+    is_provisional: bool = False  # without haste, more of the code might have parsed
     complaints: list[str] = field(default_factory=list)  # for the user to see
 
 
-def check(snapshot: Snapshot, project: Project, review: Review | None) -> Result:
+def check(snapshot: Snapshot, project: Project, review: Review | None, *, in_haste: bool) -> Result:
     """Check with the quick model. `review` is of an earlier snapshot, and holds for the code that is still the same."""
     result = Result(snapshot)
     content = snapshot.content()
@@ -49,6 +51,9 @@ def check(snapshot: Snapshot, project: Project, review: Review | None) -> Result
     if terms.complaint:
         result.complaints.append(terms.complaint)
 
+    thorough_language = document.language
+    if in_haste:
+        document.language = hurried(document.language)
     try:
         models = project.checker.models_of(terms.settings)
         task = Task(content.path, models, even_if_generated=False, buffer=document)
@@ -57,6 +62,7 @@ def check(snapshot: Snapshot, project: Project, review: Review | None) -> Result
         result.why_skipped = f"it is {skipped.kind}"
     except VarmisuseError as error:  # a bad model, for which no other may stand in
         result.complaints.append(f"{error}. Until that is put right, nothing is checked.")
+    result.is_provisional = bool(result.problem) and document.language is not thorough_language
     return result
 
 

@@ -16,6 +16,7 @@ from varmisuse.syntax.embedded.parts import ParsedInParts
 from varmisuse.syntax.mending.patches import nodes_around
 from varmisuse.syntax.parse import Parsed
 from varmisuse.syntax.place import Place
+from varmisuse.syntax.table import Language
 
 
 class _Comment(NamedTuple):
@@ -36,7 +37,7 @@ def ignoring_edit(snapshot: Snapshot, code: Code, span: Span, offset: int) -> ty
     line = code.parsed.line_at(offset)
     for comment in _python_comments(text, span) if is_python else _javascript_comments(text, span):
         edit = types.TextEdit(text.range(comment.place), comment.text)
-        after = _parsed_with(snapshot, text, edit)
+        after = _parsed_with(snapshot, text, edit, code.document.language)
         if after and _is_silenced(after, line + comment.added_lines) and _is_same_code(code.parsed, after):
             return edit
     return None
@@ -67,14 +68,17 @@ def _javascript_comments(text: Text, span: Span) -> Iterator[_Comment]:
     yield _Comment(Place(number, after_name), " /* varmisuse: ignore */")
 
 
-def _parsed_with(snapshot: Snapshot, text: Text, edit: types.TextEdit) -> Parsed | None:
+def _parsed_with(snapshot: Snapshot, text: Text, edit: types.TextEdit, language: Language) -> Parsed | None:
     change = types.TextDocumentContentChangePartial(range=edit.range, text=edit.new_text)
     texts = [each.changed([change], each.version) if each is text else each for each in snapshot.texts]
     try:
         document = replace(snapshot, texts=tuple(texts)).content().open()
     except VarmisuseError:  # the comment has made it too large
         return None
-    return document.parse(ask_judge=False) if document else None
+    if document is None:
+        return None
+    document.language = language  # which may be a hurried one
+    return document.parse(ask_judge=False)
 
 
 def _is_silenced(parsed: Parsed, line: int) -> bool:

@@ -13,6 +13,7 @@ from lsprotocol import types
 
 from varmisuse.errors import VarmisuseError
 from varmisuse.server.checking import Result, check
+from varmisuse.server.haste import needed_mending
 from varmisuse.server.project import Project
 from varmisuse.server.protocol import Protocol
 from varmisuse.server.publishing import Publisher
@@ -23,6 +24,7 @@ from varmisuse.server.snapshot import Snapshot
 from varmisuse.server.threads import Threads
 
 _SETTLING_SECONDS = 0.002  # one key may come as several edits
+_PAUSE_SECONDS = 1.0  # without a key, after which a check that was made in haste is made again
 
 
 @dataclass
@@ -32,6 +34,8 @@ class _Buffer:
     snapshot: Snapshot
     publisher: Publisher
     is_just_saved: bool = True  # or opened, and no check has ended since
+    needs_mending: bool = False  # so it is never parsed in haste
+    rechecking: asyncio.Task[None] | None = None  # of a result that is provisional
     checking: asyncio.Task[Result] | None = None  # the latest, which may have ended
     reviewing: asyncio.Task[None] | None = None
     manner: Manner | None = None  # of the latest review that was started
@@ -64,7 +68,7 @@ class Session:
         """Drop a document's work and its diagnostics."""
         buffer = self._buffers.pop(unquote(uri), None)
         if buffer:
-            _cancel(buffer.checking, buffer.reviewing)
+            _cancel(buffer.checking, buffer.rechecking, buffer.reviewing)
             buffer.publisher.clear()
 
     def follow_project(self, *, is_known_to_have_changed: bool = False) -> None:
@@ -95,33 +99,48 @@ class Session:
     def stop(self) -> None:
         """Drop all work."""
         for buffer in self._buffers.values():
-            _cancel(buffer.checking, buffer.reviewing)
+            _cancel(buffer.checking, buffer.rechecking, buffer.reviewing)
         self._buffers.clear()
         self._reviewer.stop()
 
     def _start_check(self, buffer: _Buffer) -> None:
-        _cancel(buffer.checking)
+        _cancel(buffer.checking, buffer.rechecking)
         buffer.checking = asyncio.create_task(self._check(buffer))
 
     async def _check(self, buffer: _Buffer) -> Result:
         await asyncio.sleep(_SETTLING_SECONDS)
-        snapshot = buffer.snapshot
-        try:
-            result = await self.threads.run("check", snapshot, partial(check, snapshot, self.project, buffer.review))
-            buffer.publisher.publish(result)
-        except Exception as error:
-            result = Result(snapshot, complaints=[f"internal error in checking {snapshot.uri}: {error!r}"])
-            buffer.publisher.publish(result)
+        result = await self._result(buffer, in_haste=not buffer.is_just_saved and not buffer.needs_mending)
+        buffer.publisher.publish(result)
+        if result.is_provisional:
+            buffer.rechecking = asyncio.create_task(self._recheck(buffer, result))
 
         for complaint in result.complaints:
             if complaint not in self._complaints:
                 self._complaints.add(complaint)
                 self._protocol.show(complaint)
         if buffer.is_just_saved and result.problem:
-            self._protocol.log(f"{snapshot.uri}: {result.problem}")
+            self._protocol.log(f"{buffer.snapshot.uri}: {result.problem}")
         if buffer.is_just_saved or result.manner != buffer.manner:
             self._start_review(buffer, result)
         buffer.is_just_saved = False
+        return result
+
+    async def _recheck(self, buffer: _Buffer, provisional: Result) -> None:
+        await asyncio.sleep(_PAUSE_SECONDS)
+        result = await self._result(buffer, in_haste=False)
+        if _offsets(result) != _offsets(provisional):
+            buffer.needs_mending = True
+            self._start_check(buffer)
+
+    async def _result(self, buffer: _Buffer, *, in_haste: bool) -> Result:
+        snapshot = buffer.snapshot
+        work = partial(check, snapshot, self.project, buffer.review, in_haste=in_haste)
+        try:
+            result = await self.threads.run("check", snapshot, work)
+        except Exception as error:
+            return Result(snapshot, complaints=[f"internal error in checking {snapshot.uri}: {error!r}"])
+        if result.code and not result.problem:
+            buffer.needs_mending = needed_mending(result.code.parsed)
         return result
 
     def _start_review(self, buffer: _Buffer, result: Result) -> None:
@@ -146,6 +165,10 @@ class Session:
         self._review_failure = ""
         buffer.review = Review(result.manner, result.code.parsed, detections)
         self._start_check(buffer)
+
+
+def _offsets(result: Result) -> list[int]:
+    return [finding.detail.offset for finding in result.findings]
 
 
 def _cancel(*tasks: asyncio.Task[object] | None) -> None:
