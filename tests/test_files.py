@@ -94,7 +94,10 @@ def test_a_byte_order_mark_is_not_a_column(scan):
 def test_what_is_not_source_changes_nothing(cli, name, content):
     write(name, content)
     for arguments in ((), (name,)):
-        assert cli("scan", *arguments) == (0, "", "Checked 0 files: 0 findings, 0 files not analysed.\n")
+        code, out, err = cli("scan", *arguments)
+        assert (code, out) == (0, "")
+        assert "no files were checked" in err
+        assert "Checked 0 files: 0 findings, 0 files not analysed." in err
 
 
 @pytest.mark.parametrize(

@@ -72,6 +72,8 @@ VALID_TYPESCRIPT = [
     "for (await using file of §files) §go(§file);",
     "x = §String.raw`C:\\users\\xavier ${§name}`;",
     "x = §a ?.5 : §b;",
+    "x = `${§a}\0${§b}` + '\0';",
+    "§ok(§speed < -0.02, 'it falls');\n§ok(§height > 0, 'it stays');",
 ]
 VALID_JSX = [
     "<p>Dates & times: {§a & §b}</p>;",
@@ -97,6 +99,7 @@ VALID_PYTHON = [
     "try: §a\nexcept §A, §B: §c",
     "x = §a[*(§b), §c], *[§d]",
     "*(a, b), c = §d",
+    'x = 1, *"ten"\ny = §a',
     "def f():\n    x = (§a +\n# why\n§b)",
     "def f():\n    @§a\n# why\n    def g(): §b",
 ]
@@ -127,6 +130,7 @@ def test_many_different_gaps_in_one_function():
 def test_a_patch_changes_no_name_and_no_operator():
     parsed = parsed_as("tsx", "function f(as: A, b) { let using: B; return <p>a & b {as & b && using}</p>; }")
     assert {"as", "using", "binary_expression &", "binary_expression &&"} <= set(parsed.strings)
+    assert "binary_expression <" in parsed_as("ts", "ok(a < -1, 'falls');").strings
 
 
 @pytest.mark.parametrize(
@@ -147,6 +151,7 @@ def test_a_patch_changes_no_name_and_no_operator():
         "interface A { a: ; }",
         'import { a, b from "m";',
         'export from "m";',
+        'import { a b } from "m";',
         "let as = ;",
         "go<typeof import('m')>(a b);",
     ],

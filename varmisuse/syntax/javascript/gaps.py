@@ -23,10 +23,11 @@ _COMMENT_RUN = run_of(rb"//[^\n]*+|/\*(?:[^*/]++|\*(?!/)|/(?!\*))*+\*/(?=[ \t]*\
 
 # These are common, or can throw the parser off far from where they stand, out of the reach of guesses.
 _MASKS = (
-    # Text that the grammars take for a faulty entity, the end of a tag, or a faulty escape
+    # Text that the grammars take for a faulty entity, the end of a tag, a faulty escape, or the end of the file
     _Mask(rb"(?P<gap>&+)", b"|", IS_TEXT),
     _Mask(rb"(?<!-)-(?P<gap>>)", b"-", IS_TEXT),
     _Mask(rb"(?<!\\)(?:\\\\)*+(?P<gap>\\)(?:u(?![\da-fA-F]{4}|\{[\da-fA-F]+\})|x(?![\da-fA-F]{2}))", b"_", IS_TEXT),
+    _Mask(rb"(?P<gap>\x00+)", b"_", IS_TEXT),
     # Types that they take for expressions, and Flow's `Module<>`
     _Mask(rb"""(?P<gap>\bimport\(\s*+(?:"[^"\n]*+"|'[^'\n]*+')\s*+\))""", b"_", IS_IN_TYPE),
     _Mask(rb"(?<=[\w)])(?P<gap><[\w$., ]++>)`", b" ", IS_IN_CALL),

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from varmisuse.syntax.javascript import landings
 from varmisuse.syntax.javascript.type_shapes import PRIMITIVES, SOFT_KEYWORDS, could_be_type
 from varmisuse.syntax.lexicon import Lexicon
-from varmisuse.syntax.mending.brackets import Layout, Word, spans_around
+from varmisuse.syntax.mending.brackets import Layout, Word, spans_around, unclosed_angles
 from varmisuse.syntax.mending.patches import Patch, Span
 
 _LEVELS_OF_BRACKETS = 4
@@ -23,7 +23,7 @@ _OPERAND = re.compile(rb"[ \t]+(?!(?:as|in|instanceof|is|of|satisfies)\b)[a-zA-Z
 _AFTER_MODIFIER = re.compile(rb"[ \t]+[\w$#*{\[]")
 _IMPORT_OR_EXPORT = re.compile(
     rb"""(?:import|export) (?:\ +(?:type|typeof|defer|source)\b)? \s*+ (?:[\w$]+\s*,\s*)?
-         (?: \{[^{}();=]*+\} | \*(?:\s*as\s+\S+)? | [\w$]+\ )
+         (?: (?P<names>\{[^{}();=]*+\}) | \*(?:\s*as\s+\S+)? | [\w$]+\ )
          \s*+ from \s*+ (?:"[^"\n]*"|'[^'\n]*')
          (?:[ \t]*+ (?:with|assert) \s*+ \{[^{}();=]*+\})?
        | export (?=\s+import\b)""",
@@ -49,6 +49,9 @@ class Guesser:
             yield Patch(error[0], b"_" * len(skipped[0]), landings.IS_TEXT)
         for word in words:
             yield from self._for_word(word)
+        # The parser may have taken a comparison for the start of type arguments.
+        for start in sorted({start for word in words for start in unclosed_angles(word, _LEVELS_OF_BRACKETS)}):
+            yield Patch(start, b">", landings.is_comparison)
         brackets = {span for word in words for span in spans_around(word, _LEVELS_OF_BRACKETS)}
         for span in sorted(brackets, key=lambda span: (span[1] - span[0], span))[:_MOST_BRACKETS]:
             if span not in self.patches_by_brackets:
@@ -101,6 +104,8 @@ class Guesser:
         """Drop a whole statement that imports or exports from another module."""
         for word in reversed(self.layout.words_before(error[0] + 1, _LONGEST_IMPORT)):
             statement = _IMPORT_OR_EXPORT.match(self.source, word.start)
-            if statement:
+            if not statement:
+                continue
+            if could_be_type(self.layout.words_within(*statement.span("names"))):  # a list of names has that shape
                 yield Patch(word.start, b";".ljust(len(statement[0])), landings.IS_STATEMENT)
-                return
+            return

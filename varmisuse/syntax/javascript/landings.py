@@ -40,6 +40,11 @@ def is_in_type_and_no_body(nodes: Sequence[Node]) -> bool:
     return IS_DECLARED(nodes) if may_be_body else IS_IN_TYPE(nodes)
 
 
+def is_comparison(nodes: Sequence[Node]) -> bool:
+    """The patch is the operator of a comparison."""
+    return [node.type for node in nodes[-2:]] == ["binary_expression", ">"]
+
+
 def is_name_outside_coroutine(nodes: Sequence[Node]) -> bool:
     """`await` and `yield` are names only where they cannot be operators."""
     is_in_coroutine = any(

@@ -78,6 +78,17 @@ class Layout:
         return self.words[max(0, stop - count) : stop]
 
 
+def unclosed_angles(word: Word, levels: int) -> Iterator[int]:
+    """Yield the offsets of the `<` before a token that nothing closes, within the same brackets."""
+    pair = word.around
+    for _ in range(levels):
+        if pair is None or pair.opener != "<":
+            return
+        if pair.end is None:
+            yield pair.start
+        pair = pair.around
+
+
 def spans_around(word: Word, levels: int) -> Iterator[Span]:
     """Yield the spans of the closed brackets around a token, from the inside out."""
     pair = word.around

@@ -78,7 +78,7 @@ def _plain_layout(text: str, tokens: list[_Token]) -> Iterator[Patch]:
 
 
 def _older_syntax(tokens: list[_Token]) -> Iterator[Patch]:
-    """Blank type parameters, `lazy`, and the star of an unpacked bracket outside a call."""
+    """Blank type parameters, `lazy`, and the star of an unpacked bracket or string outside a call."""
     opened: list[int] = []  # indices of tokens
     for index, token in enumerate(tokens):
         previous = tokens[index - 1].type if index else LINE
@@ -91,11 +91,12 @@ def _older_syntax(tokens: list[_Token]) -> Iterator[Patch]:
                 yield _blank(tokens[opener].start, token.start + 1)
         elif token.text == "lazy" and following in ("import", "from") and previous in (LINE, ";", ":"):
             yield Patch(token.start, b"0  ;")  # blanks would change the indentation
-        elif token.text == "*" and following in ("(", "["):
+        elif token.text == "*" and following.startswith(("(", "[", '"', "'")):
             is_in_call = bool(opened) and tokens[opened[-1]].type == "("
             starts_item = previous in _BEFORE_AN_ITEM or (previous is LINE and not opened)
             if starts_item and not is_in_call and tokens[index + 1].start == token.start + 1:
-                yield Patch(token.start, following.encode() + b" ")
+                # A blank in front could change the indentation.
+                yield Patch(token.start, following.encode() + b" " if following in OPENERS else b"u")
 
 
 def _opens_type_parameters(tokens: list[_Token], index: int) -> bool:

@@ -131,7 +131,10 @@ class _Builder:
     def add_operator(self, token: Node, parent: _Parent) -> None:
         """Join an operator to its parent's type, which may then have a treatment of its own."""
         if parent.type.count(" ") < _MOST_OPERATORS:
-            parent.type = f"{parent.type} {token.type}"
+            operator = token.type
+            if operator == ">":  # may stand in for `<`
+                operator = self.source[token.start_byte : token.end_byte].decode("latin-1")
+            parent.type = f"{parent.type} {operator}"
             parent.treatment = self.language.treatments.get(parent.type, parent.treatment)
             self.outline.types[parent.index] = self.strings[parent.type]
 
