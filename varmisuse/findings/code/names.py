@@ -4,10 +4,11 @@ import builtins
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from tree_sitter import Node
 
 from varmisuse.findings.code.nodes import DEEPEST, FUNCTIONS, Ancestry, TooDeep, frame_of, up_to
@@ -18,7 +19,7 @@ from varmisuse.syntax.tree.scopes import Scope, Variable
 
 Span = tuple[int, int]  # of bytes, without its end
 BUILTINS = frozenset(dir(builtins)) - {"_"} | {"__file__"}  # Python's
-MOST_SEARCHES = 8  # for a few names, searching is cheaper than an index; for many, it would be quadratic
+MOST_SEARCHES = 32  # for a few names, searching is cheaper than an index; for many, it would be quadratic
 WORD = re.compile(rb"[\w$\x80-\xff]+")
 
 
@@ -140,15 +141,14 @@ class Code:
         """Return the outline's nodes that are occurrences of a name."""
         if len(self._namesakes) > MOST_SEARCHES:
             return self._nodes.get(number, [])
-        outline = self.parsed.outline
-        nodes = []
-        node = -1
-        with suppress(ValueError):  # there is no further one
-            while True:
-                node = outline.names.index(number, node + 1)
-                if node in outline.occurrences:
-                    nodes.append(node)
-        return nodes
+        occurrences = self.parsed.outline.occurrences
+        return [node for node in np.flatnonzero(self._names == number).tolist() if node in occurrences]
+
+    @cached_property
+    def _names(self) -> NDArray[np.int32]:
+        """[node]: the number of its name."""
+        names = self.parsed.outline.names
+        return np.fromiter(names, np.int32, len(names))
 
     @cached_property
     def _nodes(self) -> dict[int, list[int]]:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from functools import cached_property
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from varmisuse.findings.code.names import Code, Span
 from varmisuse.syntax.parse import Parsed, parse
@@ -51,3 +52,12 @@ class Pieces:
         text = self._parsed.source[span[0] : span[1]].decode(errors="replace")
         parsed = parse(text, self._parsed.language, thorough=False)
         return Piece(Code(parsed, is_whole=False), span[0]) if parsed.error is None else None
+
+
+# By the identity of their `Parsed`, which each keeps alive. An entry goes with the last user of its pieces.
+_IN_USE: WeakValueDictionary[int, Pieces] = WeakValueDictionary()
+
+
+def pieces_of(parsed: Parsed) -> Pieces:
+    """Return a file's pieces. The reasons and the safety of edits ask about the same names, and so share them."""
+    return _IN_USE.setdefault(id(parsed), Pieces(parsed))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from varmisuse.findings.code.nodes import TooDeep
-from varmisuse.findings.code.pieces import Piece, Pieces
+from varmisuse.findings.code.pieces import Piece, pieces_of
 from varmisuse.findings.code.roles import Role
 from varmisuse.findings.reasons import conditions, labels, loops, order, repeats, targets, twins, undefined, values
 from varmisuse.findings.reasons.slip import Fact, Slip
@@ -62,7 +62,7 @@ class Reasons:
     """
 
     def __init__(self, parsed: Parsed, name_line: Callable[[int], str]) -> None:
-        self._pieces = Pieces(parsed)
+        self._pieces = pieces_of(parsed)
         self._name_line = name_line
         self._used_outside = parsed.used_outside
         self._usages: dict[Piece, Usage] = {}

@@ -5,6 +5,7 @@ from varmisuse.findings.code.nodes import GIVERS, HOISTED, holds, value_of
 from varmisuse.findings.code.roles import Role, handler_of
 from varmisuse.findings.reasons.slip import Fact, Slip, span_of
 from varmisuse.findings.reasons.stores import REPEATERS, giver_of
+from varmisuse.syntax.table import Mode
 
 _MOST_NAMESAKES = 50
 
@@ -14,7 +15,11 @@ def without_value(slip: Slip) -> Fact | None:
     code, name, variable = slip.code, slip.found, slip.found_variable
     if variable is None or variable.scope.is_class or variable.scope.parent is None:
         return None
+    if variable.mode is Mode.PARAMETER:
+        return None
     stores = slip.usage.stores(name, variable)
+    if stores and _is_plainly_before(slip, stores[0]):
+        return None
     if not stores or slip.usage.is_captured(name, variable) or slip.usage.reads(name, variable) is None:
         return None
     first = code.ancestry(stores[0])
@@ -31,6 +36,12 @@ def without_value(slip: Slip) -> Fact | None:
     if slip.offset < giver.start_byte or is_own_value:
         return Fact(f"`{name}` has no value yet: it is first set on {slip.line_of(stores[0])}", spans)
     return None
+
+
+def _is_plainly_before(slip: Slip, offset: int) -> bool:
+    """Return whether an assignment ends above the finding. Most do, and this spares them the dearer questions."""
+    store = slip.code.ancestry(offset)
+    return giver_of(store).end_byte <= slip.offset and not handler_of(store)
 
 
 def unresolved(slip: Slip) -> Fact | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from varmisuse.findings.code.names import Code
 from varmisuse.findings.code.nodes import TooDeep, is_attribute
-from varmisuse.findings.code.pieces import Piece, Pieces
+from varmisuse.findings.code.pieces import Piece, pieces_of
 from varmisuse.findings.code.roles import Role, role_of, whole_target
 from varmisuse.findings.code.words import Words
 from varmisuse.findings.safety.attributes import AttributeChecker
@@ -23,7 +23,7 @@ class Safety:
     """
 
     def __init__(self, parsed: Parsed, planned: Mapping[int, str] | None = None) -> None:
-        self._pieces = Pieces(parsed)
+        self._pieces = pieces_of(parsed)
         self._planned = planned or {}
         self._judges: dict[Piece, _Judge] = {}
 
