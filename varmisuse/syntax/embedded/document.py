@@ -59,12 +59,6 @@ class Document:
         utf16_length = len(before.encode("utf-16-le", errors="surrogatepass")) // 2
         return StoredPlace(line, column, utf16_length + 1)
 
-    def stored(self, line: int, column: int, line_text: str) -> tuple[int, str]:
-        """Return the stored line, and text as wide as what precedes the position on it."""
-        place = self.stored_place(line, column, line_text)
-        wide = place.utf16_column - place.column
-        return place.line, "\U00010000" * wide + " " * (place.column - 1 - wide)
-
     def problem(self, parsed: Parsed) -> str:
         """Return a sentence about the code that could not be parsed, or "" if there is none."""
         if parsed.error is None:
