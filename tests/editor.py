@@ -174,6 +174,14 @@ class Editor:
         self._loop.close()
         return self.process.returncode, errors.decode()
 
+    def start_afresh(self):
+        """Close all but cells, and forget what was said."""
+        for uri in [uri for uri in self.texts if "#" not in uri]:
+            self.close(uri)
+        assert not [line for line in self.shown + self.logged if "internal error" in line]
+        self.shown.clear()
+        self.logged.clear()
+
     def quit(self):
         self.request(types.SHUTDOWN, None)
         self.notify(types.EXIT, None)

@@ -23,11 +23,7 @@ def process(tmp_path_factory):
 @pytest.fixture
 def editor(process):
     yield process
-    for uri in [uri for uri in process.texts if "#" not in uri]:
-        process.close(uri)
-    assert not [line for line in process.shown + process.logged if "internal error" in line]
-    process.shown.clear()
-    process.logged.clear()
+    process.start_afresh()
 
 
 def said(lines, words):

@@ -28,7 +28,7 @@ def result_of(name, source, before, *, rule=VARIABLE_MISUSE, suggested="h"):
     second = data.index(b"h", offset) if rule == SWAPPED_NAMES else None
     detection = Detection(rule, offset, "w", suggested, 0.9, "high", data.index(suggested.encode()), second)
     outcome = with_detections(Task(name, Models(()), True), code, Outcome(""), [detection])
-    return Result(snapshot, list(outcome.findings), code)
+    return Result(snapshot, list(outcome.findings), code.parsed)
 
 
 def fixes(name, marked, **options):

@@ -90,9 +90,7 @@ def process(tmp_path_factory):
 @pytest.fixture
 def editor(process):
     yield process
-    for uri in list(process.texts):
-        process.close(uri)
-    process.shown.clear()
+    process.start_afresh()
 
 
 def configure(tiny, depth="review", base=None):

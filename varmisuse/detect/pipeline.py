@@ -16,17 +16,22 @@ from varmisuse.detect.suspects import Suspects, find_suspects
 from varmisuse.detect.wording import Wording
 from varmisuse.runtime.levels import level_of, reaches
 from varmisuse.syntax.parse import Parsed
+from varmisuse.syntax.tree.units import PlacedUnit
 
 _LARGEST_EXPONENT = 700  # `math.exp` overflows a little above this
 _SECOND_LOOK_FROM = "medium"  # below it, a second look at the rivals would cost more than the scan
 
 
-def detect(parsed: Parsed, model: Model) -> list[Detection]:
-    """Return a file's detections at every confidence, in order of position."""
+def detect(parsed: Parsed, model: Model, only: Sequence[PlacedUnit] | None = None) -> list[Detection]:
+    """Return a file's detections at every confidence, in order of position. `only` narrows it to some of its units.
+
+    What is found in a unit depends on no other unit. The editor server counts on that.
+    """
+    to_read = model.units_of(parsed) if only is None else only
     description = model.description
     detections: dict[int, Detection] = {}  # by offset
     wording = Wording(parsed)
-    batches = suspects_in(model.units_of(parsed), parsed.strings, model, with_evidence=model.ranker is not None)
+    batches = suspects_in(to_read, parsed.strings, model, with_evidence=model.ranker is not None)
     for units, suspects in batches:
         logits = rank(suspects, model.ranker)
         for row in merge_rivals(suspects, logits).tolist():

@@ -44,7 +44,8 @@ def _checked(task: Task, code: Code, outcome: Outcome) -> Outcome:
     detections = []
     if len(parsed.outline.types) > 1 or parsed.error is not None:  # an empty file needs no model
         folder = dict(task.models.detectors)[document.language.family]
-        detections = detect(parsed, Model.load(folder))
+        detector = task.detector or detect
+        detections = detector(parsed, Model.load(folder))
     if not is_ignored:
         outcome = outcome._replace(problem=document.problem(parsed))
     return with_detections(task, code, outcome._replace(is_parsed=True, is_final=parsed.is_final), detections)

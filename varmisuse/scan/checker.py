@@ -19,7 +19,7 @@ from varmisuse.scan.checked import Checked
 from varmisuse.scan.engine import outcomes
 from varmisuse.scan.listener import Listener
 from varmisuse.scan.models import choose_models
-from varmisuse.scan.outcome import Models, Task
+from varmisuse.scan.outcome import Detector, Models, Task
 
 if TYPE_CHECKING:
     from varmisuse.syntax.embedded.document import Document
@@ -34,6 +34,7 @@ class Subject(NamedTuple):
     data: bytes | None = None  # in place of the file's content
     is_decoded: bool = False  # `data` is UTF-8, whatever its coding comment says
     buffer: "Document | None" = None  # in place of the file, an editor's text
+    detector: Detector | None = None  # in place of `detect`, for a buffer: one that remembers its earlier versions
 
 
 class Verdict(NamedTuple):
@@ -144,6 +145,7 @@ class Checker:
             keeps_faint=isinstance(subject.settings.min_confidence, int | float),
             audits_comments=self.audits_comments,
             buffer=subject.buffer,
+            detector=subject.detector,
         )
 
     def _narrow_to_changes(self, file: Checked) -> None:

@@ -1,6 +1,7 @@
 """The work on one file and its result, as workers and the cache pass them around."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,7 +12,11 @@ from varmisuse.syntax.embedded.kinds import size_limit
 from varmisuse.syntax.place import Place
 
 if TYPE_CHECKING:
+    from varmisuse.detect.network.model import Model
     from varmisuse.syntax.embedded.document import Document
+    from varmisuse.syntax.parse import Parsed
+
+Detector = Callable[["Parsed", "Model"], list[Detection]]
 
 
 class Models(NamedTuple):
@@ -32,6 +37,7 @@ class Task(NamedTuple):
     keeps_faint: bool = True  # also describe the detections below every level, which outnumber the rest tenfold
     audits_comments: bool = False  # also look behind `ignore-file`, to tell whether it silences anything
     buffer: "Document | None" = None  # in place of the file, an editor's text. No process is started to judge it.
+    detector: Detector | None = None  # in place of `detect`, for a buffer
 
     def read(self) -> bytes:
         """Return the content, or enough of it to show that it is too large."""

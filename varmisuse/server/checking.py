@@ -6,17 +6,14 @@ from varmisuse.detect.detection import Detection
 from varmisuse.detect.network.model import Model
 from varmisuse.errors import VarmisuseError
 from varmisuse.findings.finding import Finding
-from varmisuse.project.settings import Settings
-from varmisuse.scan.check import with_detections
-from varmisuse.scan.checked import Checked
-from varmisuse.scan.opening import Code, Skipped, open_code
-from varmisuse.scan.outcome import Outcome, Task
+from varmisuse.scan.checker import Subject
 from varmisuse.server.haste import hurried
 from varmisuse.server.project import Project
 from varmisuse.server.quiet import is_wanted
 from varmisuse.server.review.carrying import Review, carry_over
 from varmisuse.server.review.orders import Manner, manner_of
 from varmisuse.server.snapshot import Snapshot
+from varmisuse.syntax.parse import Parsed
 
 
 @dataclass
@@ -25,7 +22,7 @@ class Result:
 
     snapshot: Snapshot
     findings: list[Finding] = field(default_factory=list)
-    code: Code | None = None  # None if it was not checked
+    parsed: Parsed | None = None  # None if there was nothing for a model to read
     manner: Manner | None = None  # if the settings ask for the reviewer
     unreviewed: set[int] = field(default_factory=set)  # the offsets of the findings that then still wait for it
     why_skipped: str = ""  # for the log
@@ -54,31 +51,28 @@ def check(snapshot: Snapshot, project: Project, review: Review | None, *, in_has
     thorough_language = document.language
     if in_haste:
         document.language = hurried(document.language)
+    result.manner = manner_of(terms.settings)
+    least = terms.settings.min_confidence
+
+    def detector(parsed: Parsed, model: Model) -> list[Detection]:
+        result.parsed = parsed
+        quick = project.quiet_units.detect(parsed, model, least)
+        reviewed: list[Detection] = []
+        if review and review.manner == result.manner:
+            reviewed, quick = carry_over(review, parsed, quick)
+        if result.manner:
+            result.unreviewed = {detection.offset for detection in quick}
+        return quick + [detection for detection in reviewed if is_wanted(detection, least)]
+
+    settings = replace(terms.settings, depth="quick")
+    subject = Subject(content.path, settings, even_if_generated=False, buffer=document, detector=detector)
     try:
-        models = project.checker.models_of(terms.settings)
-        task = Task(content.path, models, even_if_generated=False, buffer=document)
-        _add_findings(result, task, terms.settings, project, review)
-    except Skipped as skipped:
-        result.why_skipped = f"it is {skipped.kind}"
+        file, verdict = project.checker.verdict_on(subject)
     except VarmisuseError as error:  # a bad model, for which no other may stand in
         result.complaints.append(f"{error}. Until that is put right, nothing is checked.")
+        return result
+    result.findings = verdict.findings
+    result.why_skipped = f"it is {file.outcome.skipped}" if file.outcome.skipped else ""
+    result.problem = file.outcome.problem
     result.is_provisional = bool(result.problem) and document.language is not thorough_language
     return result
-
-
-def _add_findings(result: Result, task: Task, settings: Settings, project: Project, review: Review | None) -> None:
-    """Take the checker's steps, with a detector that remembers, and with the reviewer's earlier verdicts."""
-    document, parsed = result.code = open_code(task, task.read())
-    model = Model.load(dict(task.models.detectors)[document.language.family])
-    quick = project.quiet_units.detect(parsed, model, settings.min_confidence)
-    reviewed: list[Detection] = []
-    result.manner = manner_of(settings)
-    if review and review.manner == result.manner:
-        reviewed, quick = carry_over(review, parsed, quick)
-        reviewed = [each for each in reviewed if is_wanted(each, settings.min_confidence)]
-    if result.manner:
-        result.unreviewed = {detection.offset for detection in quick}
-
-    result.problem = document.problem(parsed)
-    outcome = with_detections(task, result.code, Outcome("", problem=result.problem), reviewed + quick)
-    result.findings = project.checker.sift(Checked(task, settings, outcome), task.path).findings

@@ -16,7 +16,7 @@ def quick_fixes(result: Result, uri: str, selection: types.Range, *, with_versio
     """Return the fixes for the findings on the selected lines. `with_versions` lets the client refuse a stale one."""
     snapshot = result.snapshot
     index = snapshot.index_of(uri)
-    if index is None or result.code is None:
+    if index is None or result.parsed is None:
         return []
     findings = [each for each in result.findings if _is_selected(each, snapshot.cell_number(index), selection)]
 
@@ -41,7 +41,7 @@ def quick_fixes(result: Result, uri: str, selection: types.Range, *, with_versio
 
     for line, on_line in list(by_line.items())[:_MOST_IGNORED_LINES]:
         detail = on_line[0].detail
-        edit = ignoring_edit(snapshot, result.code, detail.span, detail.offset)
+        edit = ignoring_edit(snapshot, result.parsed, detail.span, detail.offset)
         if edit:
             title = "Ignore this line (varmisuse)" if len(by_line) == 1 else f"Ignore line {line} (varmisuse)"
             actions.append(action(title, [(snapshot.text_at(detail.span.place), edit)], on_line, is_preferred=False))

@@ -8,7 +8,6 @@ from lsprotocol import types
 
 from varmisuse.errors import VarmisuseError
 from varmisuse.findings.finding import Span
-from varmisuse.scan.opening import Code
 from varmisuse.scan.silencing import directives
 from varmisuse.server.snapshot import Snapshot
 from varmisuse.server.text import Text
@@ -27,18 +26,18 @@ class _Comment(NamedTuple):
     added_lines: int = 0
 
 
-def ignoring_edit(snapshot: Snapshot, code: Code, span: Span, offset: int) -> types.TextEdit | None:
+def ignoring_edit(snapshot: Snapshot, parsed: Parsed, span: Span, offset: int) -> types.TextEdit | None:
     """Return an edit that silences the line of a name and changes no code, or None if no comment can.
 
     `offset` is that of the name in the parsed code.
     """
     text = snapshot.text_at(span.place)
-    is_python = code.parsed.language.family == "python"
-    line = code.parsed.line_at(offset)
+    is_python = parsed.language.family == "python"
+    line = parsed.line_at(offset)
     for comment in _python_comments(text, span) if is_python else _javascript_comments(text, span):
         edit = types.TextEdit(text.range(comment.place), comment.text)
-        after = _parsed_with(snapshot, text, edit, code.document.language)
-        if after and _is_silenced(after, line + comment.added_lines) and _is_same_code(code.parsed, after):
+        after = _parsed_with(snapshot, text, edit, parsed.language)
+        if after and _is_silenced(after, line + comment.added_lines) and _is_same_code(parsed, after):
             return edit
     return None
 

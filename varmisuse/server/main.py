@@ -89,5 +89,6 @@ async def _watch(deliver: Callable[[_Arrival], None]) -> None:
     """Follow the project's files, and the editor's process, whose death need not close our input."""
     while not server.has_editor_died():
         server.session.follow_project()
+        server.session.threads.tidy()
         await asyncio.sleep(_POLL_SECONDS)
     deliver(None)

@@ -3,8 +3,6 @@
 What is found in a unit depends on that unit alone. Only the quiet ones are remembered, so no position is ever kept.
 """
 
-from copy import copy
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -33,9 +31,8 @@ class QuietUnits:
         keys = [(model, least, _digest(unit, string_hashes)) for unit in units]
         unknown = [(key, unit) for key, unit in zip(keys, units, strict=True) if key not in self._known]
 
-        narrowed = copy(model)
-        narrowed.units_of = lambda parsed: [unit for _, unit in unknown]  # type: ignore[method-assign]
-        detections = [detection for detection in detect(parsed, narrowed) if is_wanted(detection, least)]
+        to_read = [unit for _, unit in unknown]
+        detections = [detection for detection in detect(parsed, model, to_read) if is_wanted(detection, least)]
 
         if len(self._known) > _MOST_UNITS:
             self._known.clear()

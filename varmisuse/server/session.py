@@ -139,21 +139,21 @@ class Session:
             result = await self.threads.run("check", snapshot, work)
         except Exception as error:
             return Result(snapshot, complaints=[f"internal error in checking {snapshot.uri}: {error!r}"])
-        if result.code and not result.problem:
-            buffer.needs_mending = needed_mending(result.code.parsed)
+        if result.parsed and not result.problem:
+            buffer.needs_mending = needed_mending(result.parsed)
         return result
 
     def _start_review(self, buffer: _Buffer, result: Result) -> None:
         _cancel(buffer.reviewing)
         buffer.manner = result.manner
-        if result.manner:
+        if result.manner and result.parsed:
             buffer.reviewing = asyncio.create_task(self._review(buffer, result))
         elif not any(other.manner for other in self._buffers.values()):
             self._reviewer.stop()  # it holds much memory
 
     async def _review(self, buffer: _Buffer, result: Result) -> None:
         assert result.manner is not None
-        assert result.code is not None
+        assert result.parsed is not None
         try:
             detections = await self._reviewer.review(result.snapshot.content(), result.manner)
         except VarmisuseError as error:
@@ -163,7 +163,7 @@ class Session:
             self._review_failure = str(error)
             return
         self._review_failure = ""
-        buffer.review = Review(result.manner, result.code.parsed, detections)
+        buffer.review = Review(result.manner, result.parsed, detections)
         self._start_check(buffer)
 
 
