@@ -8,10 +8,10 @@ import json
 from pathlib import Path
 from zlib import crc32
 
-import numpy as np
 import pytest
 
 from varmisuse import complete_text
+from varmisuse.complete.network import model as completion_model
 from varmisuse.complete.network.model import Completer
 
 STORED = Path(__file__).with_name("reference") / "completion.json"
@@ -91,26 +91,38 @@ CURSORS = dict(cursors())
 
 
 def computed(arguments, top):
-    """Return a digest of each array that the network is given, and the suggestions. The arrays hold only integers."""
-    digests, run = {}, Completer.run
+    """Return a digest of each array that the network is given, all of integers, and the model's likeliest names.
 
-    def recording(model, inputs):
+    These come before the ranking, which also knows the typed letters and the scopes.
+    """
+    digests, chances = {}, {}
+    run, last_name = Completer.run, Completer.last_name
+
+    def recording_run(model, inputs):
         digests.update({name: [*array.shape, crc32(array.astype("<i8").tobytes())] for name, array in inputs.items()})
         return run(model, inputs)
 
+    def recording_last_name(model, tokens):
+        chances.update(last_name(model, tokens))
+        return dict(chances)
+
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Completer, "run", recording)
-        suggestions = complete_text(*arguments, top=top)
-    return {"inputs": digests, "suggestions": {name: float(np.float32(share)) for name, share in suggestions}}
+        patch.setattr(completion_model, "CONTEXT", 8000)  # as in that release; it is no part of a model
+        patch.setattr(Completer, "run", recording_run)
+        patch.setattr(Completer, "last_name", recording_last_name)
+        complete_text(*arguments)
+    names = sorted(chances, key=chances.get, reverse=True)[:top]
+    names += ["rare_limit"] * ("rare_limit" in chances)
+    return {"inputs": digests, "chances": {name: float(f"{chances[name]:.6g}") for name in names}}
 
 
 @pytest.mark.parametrize("cursor", CURSORS)
-def test_inputs_and_suggestions_are_the_stored_ones(cursor):
+def test_inputs_and_scores_are_the_stored_ones(cursor):
     stored = json.loads(STORED.read_bytes())[cursor]
     actual = computed(CURSORS[cursor], top=12)  # more than are stored, since rounding may reorder near ties
     assert actual["inputs"] == stored["inputs"]
-    shares = {name: actual["suggestions"].get(name) for name in stored["suggestions"]}
-    assert shares == pytest.approx(stored["suggestions"], rel=2e-3, abs=1e-6)
+    chances = {name: actual["chances"].get(name) for name in stored["chances"]}
+    assert chances == pytest.approx(stored["chances"], rel=2e-3)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from varmisuse.runtime.vocabulary import FIRST_KNOWN_VALUE, UNKNOWN_VALUE
 from varmisuse.syntax.tokens import Tokens
 from varmisuse.syntax.tree.units import Unit
 
-CONTEXT = 8000  # the last tokens before the cursor, which the network reads
+CONTEXT = 3000  # the last tokens before the cursor, which the network reads; more are slower and no more accurate
 
 
 class Guesses(NamedTuple):
