@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from varmisuse.detect.network.batch import Batch
 from varmisuse.detect.network.inputs import network_inputs
 from varmisuse.detect.network.model import Model
-from varmisuse.findings.edits import Edit, apply_edits
+from varmisuse.findings.edits import Replacement, apply_replacements, new_text
 from varmisuse.runtime.folder import bundled
 from varmisuse.runtime.kinds.detector import DetectorSettings
 from varmisuse.runtime.lanes import pack
@@ -139,7 +139,8 @@ def test_scores_at_a_read_do_not_see_its_variable(name, text):
         written, logits = slots[offset]
         other = str(random.choice([name for name in logits if name != written]))
         is_shorthand = offset in parsed.shorthands
-        edited = apply_edits(parsed.source, "utf-8", [Edit(*parsed.position(offset), written, other, is_shorthand)])
+        change = Replacement(*parsed.position(offset), written, new_text(written, other, is_shorthand=is_shorthand))
+        edited = apply_replacements(parsed.source, "utf-8", [change])
         after = scores_by_slot(model, parse(edited.decode(), language))[offset + is_shorthand * (len(written) + 2)]
         assert after == (other, pytest.approx(logits, abs=1e-3))
 

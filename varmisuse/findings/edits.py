@@ -52,19 +52,3 @@ def _replace_in_line(line: bytes, encoding: str, replacements: list[Replacement]
         done_bytes = start + len(old)
     pieces.append(line[done_bytes:])
     return b"".join(pieces)
-
-
-class Edit(NamedTuple):
-    """Going away: use `Replacement` and `new_text`."""
-
-    line: int
-    column: int
-    old: str
-    new: str
-    is_shorthand: bool
-
-
-def apply_edits(data: bytes, encoding: str, edits: Iterable[Edit]) -> bytes:
-    """Going away: use `apply_replacements`."""
-    changes = [Replacement(e.line, e.column, e.old, new_text(e.old, e.new, is_shorthand=e.is_shorthand)) for e in edits]
-    return apply_replacements(data, encoding, changes)
