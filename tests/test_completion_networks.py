@@ -173,6 +173,8 @@ def test_the_papers_models_and_their_ensemble(cli):
     alone = [figures(cli, "--model", name) for name in ("standard", "dynamic")]
     both = figures(cli, "--model", "standard", "--model", "dynamic")
     assert both["nodes"] == alone[0]["nodes"] > 1000
-    assert 0 < both["accuracy"] <= alone[0]["accuracy"] + alone[1]["accuracy"]
+    worse, better = sorted(figure["accuracy"] for figure in alone)
+    assert worse > 0.025  # a guess among the standard model's 52 values gets under 0.02
+    assert worse - 0.02 < both["accuracy"] < better + 0.05
     assert figures(cli, "--model", "dynamic", "--model", "dynamic") == alone[1]
     assert "full trees" in cli("complete", "src/glob.py:1:1", "--model", "dynamic").err

@@ -65,7 +65,7 @@ SHARED |= {"static": True, "anonymized": True, "query": 5, "match": 6, "hidden":
 )
 def test_every_key_of_release_0_2_works(view, expected):
     recipe = read_recipe(write("sub/r.toml", EVERY_KEY.format(objective=expected.objective, input=view)))
-    assert (recipe.language, Path(recipe.fixes), recipe.snapshots) == ("javascript", Path("sub/fixes.jsonl"), 2)
+    assert (recipe.language, *map(Path, recipe.fixes), recipe.snapshots) == ("javascript", Path("sub/fixes.jsonl"), 2)
     assert recipe.network == expected
     assert list(asdict(recipe.training).values()) == [2, 8, 0.5, 9, "adam", 1, 0.25, 0, 0, 0.6, True, 10, 11]
 
@@ -76,7 +76,7 @@ def test_every_key_of_release_0_2_works(view, expected):
         ("[training]\nepoch = 1", "training.epoch is not a known key; choose from epochs, nodes"),
         ("[training]\nepochs = '1'", "training.epochs must be a positive number, not '1'"),
         ("[training]\nlearning-rate = nan", "training.learning-rate must be a positive number"),
-        ("[training]\noptimizer = 'sgd'", "training.optimizer must be adam or muon|must be muon or adam"),
+        ("[training]\noptimizer = 'sgd'", "training.optimizer must be muon or adam"),
         ("[network]\nmain = 0", "network.main must be a positive whole number"),
         ("[network]\nmain = true", "network.main must be a positive whole number"),
         ("[network]\nstatic = 1", "network.static must be true or false"),
@@ -86,7 +86,7 @@ def test_every_key_of_release_0_2_works(view, expected):
         ("[network]\nobjective = ['slots']", "network.objective must be slots or pointer or copy"),
         ("network = 3", "network must be a table"),
         ("language = 'rust'", "language must be one of python, javascript"),
-        ("fixes = 3", "fixes must be a string"),
+        ("fixes = 3", "fixes must be a path or a list of paths"),
         ("[network", "cannot read the recipe"),
     ],
 )
@@ -109,4 +109,4 @@ def test_a_recipe_for_adapting_starts_from_lower_rates():
 def test_the_shipped_recipes_are_valid(path):
     recipe = read_recipe(path)
     assert recipe != Recipe()
-    assert not recipe.fixes or Path(recipe.fixes).is_file()
+    assert all(Path(name).is_file() for name in recipe.fixes)

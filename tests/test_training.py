@@ -1,13 +1,13 @@
 import json
 import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from helpers import JAVASCRIPT, STDLIB, brief, write
+from training_helpers import losses_in, torchrun
 
 from varmisuse.runtime.folder import bundled
 from varmisuse.training import checkpoint
@@ -29,15 +29,11 @@ def weights(folder):
         return np.concatenate([stored[name].ravel() for name in stored]).astype(float)
 
 
-def losses(log):
-    return [float(line.rpartition(" ")[2]) for line in log.splitlines() if "held-out loss" in line]
-
-
 def test_from_scratch_to_a_scan(cli, scan):
     write("recipe.toml", NETWORK + TRAINING.replace("epochs = 2", "epochs = 8"))
     code, out, err = cli(*TRAIN, "mine")
     assert code == 0
-    assert losses(err)[-1] < losses(err)[0] - 0.1
+    assert losses_in(err)[-1] < losses_in(err)[0] - 0.1
     assert "nodes/s" in err
     assert "extrapolated" in out
     assert sorted(os.listdir()) == ["mine", "recipe.toml", "src"]
@@ -47,7 +43,7 @@ def test_from_scratch_to_a_scan(cli, scan):
     assert scan("a.js", "--model", "mine") == scan("a.js") != []
     figures = json.loads(cli("evaluate", "synthetic", "src", "--model", "mine", "--output-format", "json").out)
     assert figures["examples"] > 100
-    assert figures["joint"] < 0.7
+    assert figures["joint"] == pytest.approx(0.3, abs=0.12)  # far above guessing, and far below the bundled model
 
     before = weights("mine")
     assert "--overwrite" in cli(*TRAIN, "mine", "--seed", 1).err
@@ -78,16 +74,9 @@ def test_a_run_killed_while_saving_resumes_to_the_same_weights(cli, monkeypatch)
 def test_two_processes_train_as_one_does(cli):
     write("recipe.toml", NETWORK + TRAINING + "name-dropout = 0\noptimizer = 'adam'\n")
     one = cli(*TRAIN, "one").err
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
-    done = subprocess.run(
-        [*torchrun, "--master-port=29731", "-m", "varmisuse", *TRAIN, "two"],
-        capture_output=True,
-        text=True,
-        timeout=300,
-        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"},
-    )
+    done = torchrun(*TRAIN, "two", port=29731)
     assert done.returncode == 0, done.stderr
-    assert losses(done.stderr) == pytest.approx(losses(one), abs=0.01)
+    assert losses_in(done.stderr) == pytest.approx(losses_in(one), abs=0.01)
     assert np.abs(weights("two") - weights("one")).mean() < 0.002
 
 
@@ -112,8 +101,12 @@ def test_the_papers_detectors_train_and_scan(cli, scan, setting):
     write("recipe.toml", network + TRAINING + "paper-filters = true\n")
     code, _, err = cli(*TRAIN, "mine")
     assert code == 0
-    assert min(losses(err)) < losses(err)[0]
-    assert all(f["found"] != f["suggested"] for f in scan("src", "--model", "mine", "--min-confidence", 0))
+    assert min(losses_in(err)) < losses_in(err)[0]
+    # So short a run has learned only that "no bug" is the likeliest answer.
+    assert scan("src", "--model", "mine") == []
+    figures = json.loads(cli("evaluate", "synthetic", "src", "--model", "mine", "--output-format", "json").out)
+    assert figures["examples"] > 100
+    assert figures["no_bug"] > 0.9
 
 
 @pytest.mark.parametrize(
@@ -139,7 +132,7 @@ def test_two_files_are_enough_and_a_run_that_stops_improving_ends_early(cli):
         write(f"src/{name}.py", (STDLIB / {"a": "argparse.py", "b": "optparse.py"}[name]).read_bytes())
     write("recipe.toml", NETWORK + "[training]\nepochs = 1e9\nlearning-rate = 1e-30\ntable-rate = 1e-30\n")
     code, _, err = cli(*TRAIN, "mine")
-    assert (code, len(losses(err))) == (0, 11)
+    assert (code, len(losses_in(err))) == (0, 11)
 
 
 def test_too_little_data(cli):

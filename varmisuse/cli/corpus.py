@@ -26,10 +26,10 @@ def corpus() -> None:
 )
 @click.option(
     "--view",
-    type=click.Choice(["functions", "prefix", "tree"]),
+    type=click.Choice(["functions", "prefix", "tree", "text"]),
     default="functions",
     show_default=True,
-    help="For detectors, for completion, or for the papers' completion tables.",
+    help="For detectors, for completion, for the papers' completion tables, or for reviewers.",
 )
 @language_option
 @repos_option
@@ -50,6 +50,15 @@ def build(
     from varmisuse.training.corpus.gather import gather
 
     mined = read_fixes(fixes) if fixes else []
+    if view == "text":
+        from varmisuse.training.reviewer.building import gather_texts
+
+        with progress_bar("Reading") as update:
+            texts = gather_texts(
+                sources, language, output, repos=repos, jobs=jobs, fixes=mined, snapshots=snapshots, on_progress=update
+            )
+        tell(f"{output} holds {texts.summary()}.")
+        return
     with progress_bar("Encoding") as update:
         language, shards = gather(
             sources,

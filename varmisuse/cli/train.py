@@ -15,11 +15,12 @@ from varmisuse.errors import VarmisuseError
 @click.option(
     "--from",
     "start",
-    metavar="bundled|bundled-completion|DIR",
+    metavar="bundled|bundled-completion|bundled-reviewer|DIR",
     help="Adapt this model.",
 )
 @click.option("--recipe", "recipe_file", type=click.Path(path_type=Path), metavar="FILE", help="Sizes and schedule.")
 @click.option("--minutes", type=click.FloatRange(0, 1e6, min_open=True), help="Train this long, instead of by epochs.")
+@click.option("--reviewer-base", metavar="DIR", help="A reviewer's base model, in place of a download.")
 @language_option
 @click.option("--seed", type=click.IntRange(0), help="[default: the recipe's, or 0]")
 @click.option("--overwrite", is_flag=True, help="Replace the model in the output folder.")
@@ -32,6 +33,7 @@ def train(
     start: str | None,
     recipe_file: Path | None,
     minutes: float | None,
+    reviewer_base: str | None,
     language: str | None,
     seed: int | None,
     overwrite: bool,
@@ -59,7 +61,12 @@ def train(
         schedule = replace(schedule, minutes=minutes)
     if seed is not None:
         schedule = replace(schedule, seed=seed)
-    recipe = replace(recipe, language=language or recipe.language, training=schedule)
+    recipe = replace(
+        recipe,
+        language=language or recipe.language,
+        reviewer_base=reviewer_base or recipe.reviewer_base,
+        training=schedule,
+    )
     results = pipeline.train(Plan(sources, output, recipe, start, repos, overwrite, jobs), tell)
     if results:
         print(results)

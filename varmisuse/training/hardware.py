@@ -3,6 +3,7 @@
 import ctypes
 import os
 import platform
+import warnings
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
@@ -36,11 +37,18 @@ class Hardware:
         """Compute in bfloat16 where the processor has it, unless the caller knows that it would not pay."""
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16 and pays)
 
+    def limit_threads(self, most: int) -> None:
+        """Use no more threads than this, unless the user has said how many."""
+        if "OMP_NUM_THREADS" not in os.environ:
+            torch.set_num_threads(min(torch.get_num_threads(), max(most, 1)))
+
     def shared(self, network: nn.Module) -> nn.Module:
         """Return the network, averaging its gradients with the other processes'."""
         if self.processes == 1:
             return network
-        return nn.parallel.DistributedDataParallel(network, broadcast_buffers=False)  # ours never change
+        # Our buffers never change, and a reviewer's hold its base. Not every supported torch has the option's new name.
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):
+            return nn.parallel.DistributedDataParallel(network, broadcast_buffers=False)
 
     @contextmanager
     def in_turn(self) -> Iterator[None]:

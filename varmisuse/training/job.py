@@ -39,6 +39,8 @@ class Run:
 class Job(Task):
     """The training of one model. Making it does all that comes before the first step."""
 
+    counted = "nodes"  # what the size of a batch is measured in
+
     def __init__(self, run: Run) -> None:
         self.run = run
 

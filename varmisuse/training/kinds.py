@@ -1,14 +1,17 @@
 """The kinds of model that can be trained. Each has a folder here, whose `job` module holds all that is its own."""
 
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
+from varmisuse.errors import VarmisuseError
 from varmisuse.runtime import folder as layout
 from varmisuse.runtime.kinds.common import Table
 from varmisuse.runtime.kinds.completion import CompletionSettings
 from varmisuse.runtime.kinds.detector import DetectorSettings
+from varmisuse.training.reviewer import settings as reviewer
 from varmisuse.training.schedule import ADAPTING, Schedule
 
 if TYPE_CHECKING:
@@ -26,9 +29,15 @@ class Kind:
     schedule: Schedule  # those of `[training]`
     adapting: Schedule  # the same with `--from`
     job: str  # its class, by name, since kinds need different extras
+    extra: str = ""  # that it needs besides `train`
+    extra_modules: tuple[str, ...] = ()
 
     def job_class(self) -> "type[Job]":
         """Import the class."""
+        missing = ", ".join(name for name in self.extra_modules if not find_spec(name))
+        if missing:
+            advice = f"install the `{self.extra}` extra, `pip install '.[train,{self.extra}]'`"
+            raise VarmisuseError(f"training a {self.name} needs {missing}: {advice}")
         job: type[Job] = resolve_name(self.job)
         return job
 
@@ -51,7 +60,18 @@ COMPLETION = Kind(
     adapting=ADAPTING,
     job="varmisuse.training.completion.job:CompletionJob",
 )
-KINDS = (DETECTOR, COMPLETION)
+REVIEWER = Kind(
+    name=layout.REVIEWER,
+    objectives=("review",),
+    bundled="bundled-reviewer",
+    settings=reviewer.ReviewerSettings(),
+    schedule=reviewer.SCHEDULE,
+    adapting=reviewer.ADAPTING,
+    job="varmisuse.training.reviewer.job:ReviewerJob",
+    extra="review",
+    extra_modules=("tokenizers", "safetensors", "huggingface_hub"),
+)
+KINDS = (DETECTOR, COMPLETION, REVIEWER)
 
 
 def is_bundled(start: str) -> bool:

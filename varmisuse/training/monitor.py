@@ -15,7 +15,8 @@ _EVERY_SECONDS = 10
 class Monitor:
     """Prints a line now and then, which suits a terminal and a log file alike."""
 
-    def __init__(self, logs: Path, tell: Callable[[str], None]) -> None:
+    def __init__(self, logs: Path, tell: Callable[[str], None], counted: str) -> None:
+        self._counted = counted
         self._writer = SummaryWriter(str(logs))
         self._tell = tell
         self._losses: list[float] = []
@@ -30,8 +31,8 @@ class Monitor:
         loss = sum(self._losses) / len(self._losses)
         speed = progress.nodes / progress.seconds
         left = timedelta(seconds=round(progress.seconds * (1 - status.done) / status.done))
-        line = f"{status.done:4.0%}  step {progress.step}  loss {loss:.4f}  {speed:,.0f} nodes/s  {left} left"
-        scalars = {"loss/training": loss, "nodes_per_second": speed}
+        line = f"{status.done:4.0%}  step {progress.step}  loss {loss:.4f}  {speed:,.0f} {self._counted}/s  {left} left"
+        scalars = {"loss/training": loss, f"{self._counted}_per_second": speed}
         if status.held_out_loss is not None:
             scalars["loss/held_out"] = status.held_out_loss
             line += f"  held-out loss {status.held_out_loss:.4f}"

@@ -24,7 +24,7 @@ def train(plan: Plan, tell: Callable[[str], None]) -> str | None:
     job_class = kind.job_class()
     hardware = set_up()
     workspace = Workspace(plan.output, plan.overwrite)
-    fixes = read_fixes(Path(recipe.fixes)) if recipe.fixes else []
+    fixes = [fix for name in recipe.fixes for fix in read_fixes(Path(name))]
 
     with hardware.in_turn():
         if hardware.is_first:
@@ -38,7 +38,7 @@ def train(plan: Plan, tell: Callable[[str], None]) -> str | None:
         return None
     if trainer.progress.step:
         tell(f"Resuming from step {trainer.progress.step}.")
-    with closing(Monitor(workspace.folder / LOGS, tell)) as monitor:
+    with closing(Monitor(workspace.folder / LOGS, tell, job.counted)) as monitor:
         trainer.run(monitor)
 
     model = workspace.folder / "model"
@@ -53,7 +53,7 @@ def _identity(plan: Plan) -> object:
     """Return what must stay the same for a run to go on. The schedule may change, to lengthen it or slow it down."""
     recipe = plan.recipe
     settings = msgspec.to_builtins(recipe.network)
-    return [list(plan.sources), plan.start, recipe.language, settings, recipe.training.seed]
+    return [list(plan.sources), plan.start, recipe.language, settings, recipe.reviewer_base, recipe.training.seed]
 
 
 def _ignore(_news: object) -> None:

@@ -22,7 +22,8 @@ class Recipe(Table, frozen=True):
     """Paths are relative to the recipe's file."""
 
     language: str = ""
-    fixes: str = ""  # what `corpus mine` wrote
+    fixes: Annotated[tuple[str, ...], msgspec.Meta(description="a path or a list of paths")] = ()  # of `corpus mine`
+    reviewer_base: str = ""  # a folder, in place of a download
     snapshots: Size = 1  # commits of each repository's history that are read
     network: Table = DETECTOR.settings  # of any kind
     training: Schedule = DETECTOR.schedule
@@ -45,12 +46,14 @@ def read_recipe(path: Path | None, start: str | None = None) -> Recipe:
         recipe = _recipe(table, adapted_kind)
     except ValueError as error:
         raise VarmisuseError(f"{path}: {error}") from error
-    if recipe.fixes:
-        recipe = replace(recipe, fixes=str(path.parent / recipe.fixes))
-    return recipe
+    fixes = tuple(str(path.parent / name) for name in recipe.fixes if name)
+    base = str(path.parent / recipe.reviewer_base) if recipe.reviewer_base else ""
+    return replace(recipe, fixes=fixes, reviewer_base=base)
 
 
 def _recipe(table: dict[str, Any], adapted_kind: Kind | None) -> Recipe:
+    if isinstance(table.get("fixes"), str):
+        table["fixes"] = [table["fixes"]]
     network = _take_table(table, "network")
     training = _take_table(table, "training")
     kind = _kind_of_objective(network.get("objective", DETECTOR.objectives[0]))

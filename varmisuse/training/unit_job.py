@@ -28,6 +28,7 @@ from varmisuse.training.networks.base import Network
 
 S = TypeVar("S", bound=EncoderSettings)
 _HELD_OUT_BATCHES, _HELD_OUT_BATCH_NODES = 20, 8000
+_NODES_PER_THREAD = 4000  # of a batch; with less, threads spend their time meeting after each step of an LSTM
 _SMALLEST_FOR_BFLOAT16 = 128  # the paper encoder's main LSTM; in smaller steps, converting costs more than it saves
 
 
@@ -65,6 +66,8 @@ class UnitJob(Job, Generic[S]):
         self.settings: S = self.network.settings
         self.data = Dataset(self.shards, self.network.vocabulary, run.work, self.schedule)
         self._check_amount()
+        if self.settings.encoder == "layered":
+            run.hardware.limit_threads(self.schedule.batch_nodes // _NODES_PER_THREAD)
 
     @abstractmethod
     def bundled(self, language: str) -> Path:

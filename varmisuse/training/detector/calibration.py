@@ -18,7 +18,7 @@ from varmisuse.runtime.kinds.detector import DetectorDescription
 from varmisuse.runtime.levels import LEVELS
 from varmisuse.training.corpus.fixes import Fix, by_source
 from varmisuse.training.corpus.shards import Shard
-from varmisuse.training.detector.thresholds import ENOUGH_LINES, WarningCurve
+from varmisuse.training.detector.thresholds import WarningCurve
 from varmisuse.training.evaluation.pointers import Tally
 from varmisuse.training.evaluation.synthetic import tally_synthetic
 from varmisuse.training.export import write_arrays, write_model
@@ -31,6 +31,7 @@ from varmisuse.training.ranker.samples import (
     in_injected,
     kinds_of,
 )
+from varmisuse.training.rates import ENOUGH_LINES
 
 NO_BUG_ACCURACY = 0.945  # on held-out functions of the paper's sizes
 FEWEST_FIXES = 100

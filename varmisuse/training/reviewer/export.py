@@ -27,11 +27,20 @@ def describe_base(name: str, commit: str, folder: Path) -> Base:
 
 
 def write_reviewer(
-    folder: Path, base: Base, sizes: Sizes, update: Mapping[str, Floats], calibration: Mapping[str, Calibration]
+    folder: Path,
+    base: Base,
+    sizes: Sizes,
+    update: Mapping[str, Floats],
+    calibration: Mapping[str, Calibration],
+    *,
+    compact: bool = True,
 ) -> Description:
-    """Write all of a reviewer's files but its card. `detect/reviewer/weights.py` lists the update's arrays."""
+    """Write all of a reviewer's files but its card. `detect/reviewer/weights.py` lists the update's arrays.
+
+    A `compact` update has a third of the size. Its rounding would undo much of a short run of adapting.
+    """
     parts = {
-        layout.UPDATE: _packed(update),
+        layout.UPDATE: _packed(update, compact),
         layout.GRAPH: NetworkGraph(sizes, eight_bit=True).serialized(),
         layout.FLOAT_GRAPH: NetworkGraph(sizes, eight_bit=False).serialized(),
     }
@@ -55,11 +64,11 @@ def _describe_file(path: Path) -> BaseFile:
         return BaseFile(hashlib.file_digest(file, "sha256").hexdigest(), path.stat().st_size)
 
 
-def _packed(update: Mapping[str, Floats]) -> bytes:
+def _packed(update: Mapping[str, Floats], compact: bool) -> bytes:
     """Return the content of `update.npz`."""
     stored: Arrays = {}
     for name, array in sorted(update.items()):
-        if array.ndim == 1:
+        if array.ndim == 1 or not compact:
             stored[name] = array.astype(np.float16)
             continue
         largest = _LARGEST_IN_HEAD if name.startswith("head.") else _LARGEST_IN_FACTOR
