@@ -58,6 +58,7 @@ SILENT = {
     "another object's attribute": ("a.py", "class C:\n  def f(self, o):\n    o.y = 1\n    return self.«x|y»\n"),
     "target that would shadow": ("a.py", "b = 0\ndef f(a):\n    «a|b» = 1\n"),
     "target that is a function": ("a.js", "function b() {}\nlet a;\n«a|b» = 1;\n"),
+    "target that is a builtin": ("a.py", "def f():\n    «a|id» = 1\n    return id\n"),
     "broken function": ("a.py", "def f(a, b):\n    x = = 1\n    return «a|b»\n"),
 }
 
@@ -78,6 +79,8 @@ FOUND = {
     "target": ("a.py", "def f(a, b):\n    «a|b» = 1\n", "wrong-target"),
     "unpacked target": ("a.py", "def f(a, b):\n    c, «a|b» = g()\n", "wrong-target"),
     "global target": ("a.py", "b = 0\ndef f(a):\n    global b\n    «a|b» += 1\n", "wrong-target"),
+    "loop's target": ("a.py", "def f(a, b):\n    for «a|b» in g():\n        h(b)\n", "wrong-target"),
+    "target for an unbound name": ("a.py", "def f():\n    with g() as «a|b»:\n        h(b)\n", "wrong-target"),
     "incremented": ("a.js", "function f(a, b) { «a|b»++; }\n", "wrong-target"),
     "one name twice": ("a.py", "def f(a, b):\n    return g(b, «a|b»)\n", "variable-misuse"),
     "swapped arguments": ("a.py", "def f(a, b):\n    return g(«a|b», «b|a»)\n", "swapped-names"),
