@@ -33,6 +33,3 @@ def _language_of_shebang(data: bytes) -> Language | None:
             if re.fullmatch(language.interpreters, word):
                 return language
     return None
-
-
-language_by_name = language_of

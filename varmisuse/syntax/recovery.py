@@ -56,11 +56,12 @@ def recover(source: bytes, language: Language, outline: Outline) -> Recovered:
         title = piece.name or ANONYMOUS
         while unmatched and unmatched[-1][0] < piece.start:
             unmatched.pop()
-        if unmatched and unmatched[-1][0] <= piece.first_line_end:
+        is_in_tree = bool(unmatched) and unmatched[-1][0] <= piece.first_line_end
+        if is_in_tree:
             title = broken.pop(unmatched.pop())
 
         code = source[piece.start : piece.end]
-        alone = read(code, language)
+        alone = read(code, language, search=not is_in_tree)  # errors in the tree were searched already
         if alone.has_error:
             recovered.left_out[piece.start, piece.end] = title
             continue

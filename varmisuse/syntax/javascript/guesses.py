@@ -45,7 +45,7 @@ class Guesser:
     def __call__(self, error: Span) -> Iterator[Patch]:
         words = self.layout.words_near(error)
         skipped = _ONLY_TEXT.match(self.source, *error)
-        if skipped and skipped[0].startswith((b">", b"\\")) and not self.source.startswith(b"/>", error[0] - 1):
+        if skipped and skipped[0].startswith((b">", b"&", b"\\")) and not self.source.startswith(b"/>", error[0] - 1):
             yield Patch(error[0], b"_" * len(skipped[0]), landings.IS_TEXT)
         for word in words:
             yield from self._for_word(word)

@@ -4,58 +4,60 @@ from collections.abc import Callable
 from functools import cache
 
 import tree_sitter
+from tree_sitter import Parser
 
 from varmisuse.syntax.mending.patches import Reading, settle
 from varmisuse.syntax.mending.search import Guesser, mend
-from varmisuse.syntax.table import Language
+from varmisuse.syntax.table import Gaps, Language
 
 
-def read(source: bytes, language: Language) -> Reading:
+def read(source: bytes, language: Language, *, search: bool = True) -> Reading:
     """Return the first reading without an error, or else the one that gets furthest. Each step costs more."""
     gaps = language.gaps
     precautions = list(gaps.precautions(source))
-    failed = []
+    plain = []
     for load in language.grammars:
-        reading = settle(_parser(load), source, precautions)
-        if not reading.has_error:
-            return reading
-        failed.append(reading)
+        plain.append(settle(Parser(_grammar(load)), source, precautions))
+        if not plain[-1].has_error:
+            return plain[-1]
 
-    masks = list(gaps.masks(failed[0].source))
-    if masks:
-        for load, plain in zip(language.grammars, list(failed), strict=True):
-            reading = settle(_parser(load), plain.source, masks)._replace(earlier=plain)
-            if not reading.has_error:
-                return reading
-            failed.append(reading)
+    masked = []
+    for reading in plain:
+        masked.append(_masked(reading, gaps))
+        if not masked[-1].has_error:
+            return masked[-1]
+    if not search or not gaps.guesser:
+        return _furthest(plain + masked)
 
-    if gaps.guesser:
-        masked = failed[-len(language.grammars) :]
-        return _search(masked, gaps.guesser(source, language.lexicon))
-    return _furthest(failed)
+    guesser = gaps.guesser(source, language.lexicon)
+    mended: list[Reading] = []
+    for reading in sorted(masked, key=lambda reading: len(reading.errors())):
+        if mended and not set(mended[0].errors()).isdisjoint(reading.errors()):
+            continue  # this grammar has an error that the search could not end in the other
+        mended.append(_mended(reading, gaps, guesser))
+        if not mended[-1].has_error:
+            return mended[-1]
+    return _furthest(mended)
 
 
-def _search(readings: list[Reading], guesser: Guesser) -> Reading:
-    """Mend each grammar's reading in turn, the most promising first."""
-    failed: list[Reading] = []
-    for unmended in sorted(readings, key=lambda reading: len(reading.errors())):
-        is_same_error = any(reading.first_error() == unmended.first_error() for reading in failed)
-        if is_same_error:
-            continue
-        reading = mend(unmended, guesser)
-        if not reading.has_error:
-            return reading
-        failed.append(reading)
-    return _furthest(failed)
+def _masked(reading: Reading, gaps: Gaps) -> Reading:
+    masks = list(gaps.masks(reading.source))
+    if not masks:
+        return reading
+    masked = settle(Parser(reading.tree.language), reading.source, masks)
+    return masked._replace(earlier=reading.earlier or reading)
+
+
+def _mended(reading: Reading, gaps: Gaps, guesser: Guesser) -> Reading:
+    mended = mend(reading, guesser)
+    if not mended.has_error or mended.source == reading.source:
+        return mended
+    # An error that is gone now may have kept a mask from being confirmed.
+    return mend(_masked(mended, gaps), guesser)
 
 
 def _furthest(readings: list[Reading]) -> Reading:
     return max(readings, key=lambda reading: reading.first_error() or 0)
-
-
-def _parser(load: Callable[[], object]) -> tree_sitter.Parser:
-    """A parser must stay in its thread, and is cheap to make."""
-    return tree_sitter.Parser(_grammar(load))
 
 
 @cache
