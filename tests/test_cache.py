@@ -36,7 +36,7 @@ def test_the_model_counts(scan):
     write("a.py")
     description = shutil.copytree(bundled("python"), Path("model")) / "model.json"
     assert scan("a.py", "--model", "model")
-    description.write_text(json.dumps(json.loads(description.read_text()) | {"confidence_offset": 99}))
+    description.write_text(json.dumps(json.loads(description.read_text()) | {"confidence_offset": 20}))
     assert not scan("a.py", "--model", "model")
 
 

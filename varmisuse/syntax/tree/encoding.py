@@ -91,7 +91,7 @@ class UnitEncoder:
         numbers = {variable: number for number, variable in enumerate(found.variables)}
         nodes = self._nodes_at(np.array(members))
         nodes["variable"][found.positions] = [numbers[variable] for variable in found.named]
-        nodes["use"][found.positions] = found.uses
+        nodes["use"][found.positions] = np.frombuffer(bytes(found.uses), np.uint8)
         return nodes
 
     def _rows_for(
@@ -111,7 +111,7 @@ class UnitEncoder:
             nodes=nodes,
             variables=self._variable_rows(members, found),
             visible=visible,
-            offsets=self._offsets[members],
+            offsets=self._offsets.take(members),
             declarations=[self._outline.offsets[variable.node] for variable in found.variables],
             title=self._title(root),
             span=self._outline.spans[root],
@@ -137,9 +137,9 @@ class UnitEncoder:
     def _nodes_at(self, index: NDArray[np.int64]) -> NDArray[np.void]:
         """Return a copy of the nodes at the given indices, with their links counted within the unit."""
         root = index[0]
-        nodes = self._nodes[index]
-        links = self._links[:, index]  # [3, member]: the parent, the statement and the end
-        local_links = np.searchsorted(index, links)
+        nodes = self._nodes.take(index)  # for records, several times as fast as indexing
+        links = self._links.take(index, axis=1)  # [3, member]: the parent, the statement and the end
+        local_links = index.searchsorted(links)
         ancestors = local_links[:2]
         is_in_earlier_window = index[ancestors] != links[:2]
         ancestors[is_in_earlier_window] = 0  # the root stands in for it

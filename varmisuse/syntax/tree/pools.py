@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator
 from functools import cached_property
 
 _FARTHEST = 80  # occurrences that are looked at on each side of a unit
@@ -49,11 +48,10 @@ class Pool:
                 break
         return list(found)
 
-    def siblings(self, name: int) -> Iterator[int]:
-        """Yield the names that first stand beside this one, as `height` follows `width` in a constructor."""
-        rank = self._ranks.get(name)
-        if rank is not None:
-            yield from self._by_rank[max(0, rank - SIBLINGS) : rank + SIBLINGS + 1]
+    def siblings(self, name: int) -> list[int]:
+        """Return a name with those that first stand beside it, as `height` follows `width` in a constructor."""
+        rank = self._ranks[name]
+        return self._by_rank[max(0, rank - SIBLINGS) : rank + SIBLINGS + 1]
 
     @cached_property
     def _by_rank(self) -> list[int]:

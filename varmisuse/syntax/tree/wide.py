@@ -6,7 +6,6 @@ depends on what stands at a slot. Siblings of the written names are listed too, 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from heapq import nsmallest
 
@@ -37,6 +36,8 @@ NEAR_OUTER_NAMES = 4
 UNREAD_OUTER_NAMES = 3  # that the file declares, and reads nowhere outside the unit
 TEST_CALLEES = frozenset("it test describe context specify suite beforeEach afterEach beforeAll afterAll".split())
 
+_VISIBLE_AND_KNOWN = [VISIBLE | count << KNOWN_SHIFT for count in range(MOST_KNOWN + 1)]
+
 _Owner = tuple[int, int]  # the type and the name of the node before an attribute's dot
 
 
@@ -55,7 +56,7 @@ class WideEncoder(UnitEncoder):
     def __init__(self, outline: Outline, language: Language) -> None:
         super().__init__(outline, language)
         sorts = sorts_of(outline, self._nodes, parents=self._links[0])
-        self._is_assigned = sorts.is_assigned
+        self._assigned = set(np.flatnonzero(sorts.is_assigned).tolist())
         self._owners: dict[int, _Owner] = {}  # of each attribute's node
         self._attribute_pools: defaultdict[_Owner, Pool] = defaultdict(Pool)
         self._first_attributes: dict[int, int] = {}  # by name, the node
@@ -65,6 +66,7 @@ class WideEncoder(UnitEncoder):
         self._outer_pool = Pool()
         self._outer_reads: Counter[int] = Counter(outline.used_outside)
         self._is_outer_slot: dict[int, bool] = {}  # of each node that reads or assigns an outer name
+        self._outer_facts: dict[int, tuple[bool, int]] = {}  # whether each is a module's variable, and its first node
         self._declarations: dict[int, int] = {}  # by name, the node of each variable and import of the module
         self._module_names = outline.functions[MODULE].names
         is_plain_name = sorts.is_plain_name.tolist()
@@ -95,7 +97,7 @@ class WideEncoder(UnitEncoder):
         if mode is Mode.READ:
             self._outer_reads[name] += 1
             self._is_outer_slot[node] = is_plain
-        elif mode is Mode.ASSIGN and self._is_assigned[node]:
+        elif mode is Mode.ASSIGN and node in self._assigned:
             self._is_outer_slot[node] = is_plain
         is_declaration = name in self._module_names and self._module_names[name].node == node
         if is_plain and is_declaration:
@@ -109,8 +111,7 @@ class WideEncoder(UnitEncoder):
         wider = self._wider_in(members, found)
         nodes = self._nodes_with(members, found)
         self._name_test_callback(nodes, members[0])
-        self._mark_uses(nodes, members, found, wider)
-        variable_slots = np.flatnonzero((nodes["use"] == Use.READ) | (nodes["use"] == Use.TARGET)).tolist()
+        variable_slots = self._mark_uses(nodes, members, found, wider)
         if not variable_slots and not wider.attributes:
             return None
 
@@ -171,20 +172,28 @@ class WideEncoder(UnitEncoder):
             if self._strings[outline.names[node]] in TEST_CALLEES:
                 nodes["name"][0] = outline.names[node]
 
-    def _mark_uses(self, nodes: NDArray[np.void], members: list[int], found: Locals, wider: _Wider) -> None:
-        uses = nodes["use"]
-        is_assigned = self._is_assigned[members]
+    def _mark_uses(self, nodes: NDArray[np.void], members: list[int], found: Locals, wider: _Wider) -> list[int]:
+        """Give targets, outer names and attributes their use, and return the positions of all reads and targets."""
+        uses = dict(zip(found.positions, found.uses, strict=True))
         for position in wider.outer:
             is_read = self._outline.occurrences[members[position]][1] is Mode.READ
             uses[position] = Use.READ if is_read else Use.WRITE
-        uses[(uses == Use.WRITE) & is_assigned] = Use.TARGET
-        attributes = list(wider.attributes)
-        uses[attributes] = np.where(is_assigned[attributes], Use.ATTRIBUTE_WRITE, Use.ATTRIBUTE_READ)
+        variable_slots = []
+        for position, use in uses.items():
+            if use is Use.READ:
+                variable_slots.append(position)
+            elif use is Use.WRITE and members[position] in self._assigned:
+                uses[position] = Use.TARGET
+                variable_slots.append(position)
+        for position in wider.attributes:
+            uses[position] = Use.ATTRIBUTE_WRITE if members[position] in self._assigned else Use.ATTRIBUTE_READ
+        nodes["use"][list(uses)] = np.frombuffer(bytes(uses.values()), np.uint8)
+        return sorted(variable_slots)
 
     def _outer_entries(self, members: list[int], written: list[int], wider: _Wider) -> dict[int, int]:
         """Return the table's entry for each outer name that the unit gets."""
         if members[0] == MODULE:
-            return _entries(self._outer_pool, written, ())
+            return _entries(self._outer_pool, written, [])
         first_node, last_node = members[1], members[-1]
         unread = self._never_read.nearest(first_node, last_node, 2 * UNREAD_OUTER_NAMES)
         for name, reads_inside in wider.outer_reads.items():
@@ -231,31 +240,45 @@ class WideEncoder(UnitEncoder):
     def _with_wider_variables(
         self, unit: PlacedUnit, outer_names: list[int], attributes: list[int], wider: _Wider
     ) -> PlacedUnit:
-        rows = []
-        first_nodes = []
         for name in outer_names:
-            declared = self._module_names.get(name)
-            is_module_variable = declared is not None and declared.mode is not Mode.DEFINITION
-            elsewhere = min(self._outer_reads[name] - wider.outer_reads[name], LARGEST_BYTE)
-            rows.append((name, Origin.OUTER, is_module_variable, False, elsewhere))
-            first_nodes.append(declared.node if declared else self._outer_pool.first_nodes[name])
-        for name in attributes:
-            rows.append((name, Origin.ATTRIBUTE, False, False, 0))
-            first_nodes.append(self._first_attributes[name])
-        variables = np.frombuffer(bytearray(unit.variables.tobytes() + np.array(rows, VARIABLE).tobytes()), VARIABLE)
+            if name not in self._outer_facts:
+                declared = self._module_names.get(name)
+                is_module_variable = declared is not None and declared.mode is not Mode.DEFINITION
+                first_node = declared.node if declared else self._outer_pool.first_nodes[name]
+                self._outer_facts[name] = (is_module_variable, first_node)
+        facts = [self._outer_facts[name] for name in outer_names]
+        reads_elsewhere = [self._outer_reads[name] - wider.outer_reads.get(name, 0) for name in outer_names]
+
+        locals_end = len(unit.variables)
+        outer_end = locals_end + len(outer_names)
+        variables = np.zeros(outer_end + len(attributes), VARIABLE)
+        variables[:locals_end] = unit.variables
+        variables["name"][locals_end:] = outer_names + attributes
+        variables["origin"][outer_end:] = Origin.ATTRIBUTE.value
+        outer = variables[locals_end:outer_end]
+        outer["origin"] = Origin.OUTER.value
+        outer["captured"] = [is_module_variable for is_module_variable, _ in facts]
+        outer["elsewhere"] = np.minimum(reads_elsewhere, LARGEST_BYTE)
+
+        first_nodes = [first_node for _, first_node in facts] + [self._first_attributes[name] for name in attributes]
         declarations = unit.declarations + self._offsets[first_nodes].tolist()
         return replace(unit, variables=variables, declarations=declarations)
 
 
-def _entries(pool: Pool, written: list[int], offered: Iterable[int]) -> dict[int, int]:
+def _entries(pool: Pool, written: list[int], offered: list[int]) -> dict[int, int]:
     """Return the table's entry for each name that is written, offered, or a sibling of a written one."""
-    inside = Counter(written)
-    flags = dict.fromkeys(offered, VISIBLE | OFFERED)
-    for name in inside:
-        for sibling in pool.siblings(name):
-            flags.setdefault(sibling, VISIBLE)
-    counts = pool.counts
-    return {name: flag | min(counts[name] - inside[name], MOST_KNOWN) << KNOWN_SHIFT for name, flag in flags.items()}
+    names = set(offered)
+    for name in set(written):
+        names.update(pool.siblings(name))
+    known = pool.counts
+    entries = {name: known[name] for name in names}
+    for name in written:
+        entries[name] -= 1
+    for name, outside in entries.items():
+        entries[name] = _VISIBLE_AND_KNOWN[outside if outside < MOST_KNOWN else MOST_KNOWN]
+    for name in offered:
+        entries[name] |= OFFERED
+    return entries
 
 
 def wide_units(parsed: Parsed) -> list[PlacedUnit]:
