@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from varmisuse.detect.network.batch import Flags
+from varmisuse.detect.network.batch import Batch, Flags
 from varmisuse.detect.network.scores import Floats, Scores
 from varmisuse.detect.ranker.evidence import evidence
 from varmisuse.runtime.lanes import Index, ramp
@@ -13,6 +13,7 @@ from varmisuse.syntax.tree.units import Use
 
 MOST_PER_SLOT = 2
 LEAST_PROBABILITY = 0.1
+LEAST_WIDER_LOG_ODDS = 1.0  # other names than locals are harder to predict, so a slight preference says nothing
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ def suspect_pairs(scores: Scores) -> Index:
     beats_written = scores.log_odds > 0
     is_likely = scores.log_probability > np.log(LEAST_PROBABILITY)
     pairs = np.flatnonzero(beats_written & is_likely)
+    pairs = pairs[_are_local_reads(scores.batch, pairs) | (scores.log_odds[pairs] > LEAST_WIDER_LOG_ODDS)]
     slots = scores.batch.slot[pairs]
     best_first = pairs[np.lexsort((-scores.logits[pairs], slots))]
     rank_in_slot = ramp(np.bincount(slots))
@@ -59,10 +61,16 @@ def find_suspects(scores: Scores, strings: Sequence[str], *, with_evidence: bool
         node=nodes - batch.root[nodes],
         found=found - first_variable,
         suggested=suggested - first_variable,
-        is_local_read=(batch.full_use[nodes] == Use.READ) & batch.is_local[found] & batch.is_local[suggested],
+        is_local_read=_are_local_reads(batch, pairs),
         log_odds=scores.log_odds[pairs],
         evidence=evidence(scores, pairs, strings) if needs_evidence else np.empty((len(pairs), 0), np.float32),
     )
+
+
+def _are_local_reads(batch: Batch, pairs: Index) -> Flags:
+    nodes = batch.slots[batch.slot[pairs]]
+    are_both_local = batch.is_local[batch.variable[nodes]] & batch.is_local[batch.candidate[pairs]]
+    return np.asarray(are_both_local & (batch.full_use[nodes] == Use.READ))
 
 
 def joined(groups: Sequence[Suspects]) -> Suspects:

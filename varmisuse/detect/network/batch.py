@@ -17,8 +17,8 @@ MOST_CANDIDATES = 32
 FAR = 4096  # the distance to an occurrence that does not exist
 _AHEAD_WEIGHT = 3  # in choosing the nearest candidates, an occurrence after the slot counts as this many times as far
 # In a scan, how many of its nearest attributes or outer names a slot keeps. One that holds a local keeps fewer.
-_NEAREST_WIDER = 14
-_NEAREST_WIDER_FOR_LOCAL = 3
+_NEAREST_WIDER = 8
+_NEAREST_WIDER_FOR_LOCAL = 2
 Flags = NDArray[np.bool_]
 
 
