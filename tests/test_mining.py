@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from helpers import FIXED_PYTHON, JAVASCRIPT, JAVASCRIPT_BUG, PYTHON, PYTHON_BUG, commit, git, write
 
+from varmisuse.syntax.tree.wide import wide_units
 from varmisuse.training.corpus.fixes import buggy_code, read_fixes
 from varmisuse.training.corpus.mining.mine import mine
 from varmisuse.training.corpus.sources import Source
@@ -86,7 +87,7 @@ if sys.platform == "linux":
 def test_any_path_is_mined_and_found_again(mined, project, path):
     fixes = mined(path, PYTHON, FIXED_PYTHON)
     assert [fix.path for fix in fixes] == [path]
-    assert [code.fix for code in buggy_code(project, fixes)] == fixes
+    assert [code.fix for code in buggy_code(project, fixes, wide_units)] == fixes
 
 
 @pytest.mark.parametrize(
@@ -118,7 +119,7 @@ def test_the_other_kinds(mined, project, path, right, wrong, expected):
     text = BOX if path == "a.py" else SCRIPT
     [fix] = mined(path, text.replace(right, wrong), text)
     assert (fix.kind, fix.line, fix.column, fix.wrong, fix.right, fix.second_column) == expected
-    [code] = buggy_code(project, [fix])
+    [code] = buggy_code(project, [fix], wide_units)
     assert code.parsed.line_at(code.site.unit.offsets[code.site.node]) == fix.line
 
 

@@ -139,7 +139,7 @@ def test_another_encoding(cli, model, command):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda names: [names[1], names[0], *names[2:]], "as input 0"),
+        (lambda names: [names[1], names[0], *names[2:]], "out of order"),
         (lambda names: [*names, "phase_of_moon"], "phase_of_moon"),
         (lambda names: names[:-1], "have names"),
         (lambda names: [], "checksums must name"),

@@ -107,7 +107,9 @@ def reviewer_of(editor):
 
     def children():
         lists = Path(f"/proc/{editor.process.pid}/task").glob("*/children")
-        return [int(number) for path in lists for number in path.read_text().split()]
+        numbers = [int(number) for path in lists for number in path.read_text().split()]
+        # A child that is stopped before it starts its own program would hold its parent up.
+        return [number for number in numbers if b"review.process" in Path(f"/proc/{number}/cmdline").read_bytes()]
 
     (child,) = editor.until(children)
     return child

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import JAVASCRIPT, STDLIB, brief, write
+from helpers import JAVASCRIPT, ROOT, STDLIB, brief, write
 from training_helpers import losses_in, torchrun
 
 from varmisuse.runtime.folder import bundled
@@ -71,7 +71,8 @@ def test_a_run_killed_while_saving_resumes_to_the_same_weights(cli, monkeypatch)
     assert np.array_equal(weights("resumed"), weights("whole"))
 
 
-def test_two_processes_train_as_one_does(cli):
+def test_two_processes_train_as_one_does(cli, monkeypatch):
+    monkeypatch.setenv("ONEDNN_MAX_CPU_ISA", "AVX2")  # in bfloat16, rounding alone sends two runs apart
     write("recipe.toml", NETWORK + TRAINING + "name-dropout = 0\noptimizer = 'adam'\n")
     one = cli(*TRAIN, "one").err
     done = torchrun(*TRAIN, "two", port=29731)
@@ -87,6 +88,14 @@ def test_adapting_keeps_the_ranker_and_shows_before_and_after(cli, scan):
     assert "inherited" in out
     assert Path("mine/ranker.npz").read_bytes() == (bundled("python") / "ranker.npz").read_bytes()
     assert brief(scan(write("a.py"), "--model", "mine")) == brief(scan("a.py"))
+
+
+def test_a_narrow_detector_is_widened_and_then_finds_other_kinds(cli, scan):
+    write("recipe.toml", "[network]\nslots = 'names'\n[training]\nepochs = 0.5\n")
+    assert cli(*TRAIN, "mine", "--from", ROOT / "tests" / "released" / "model-2").code == 0
+    assert json.loads(Path("mine/model.json").read_text())["settings"]["slots"] == "names"
+    findings = scan("src", "--model", "mine", "--min-confidence", 0)
+    assert {finding["rule"] for finding in findings} >= {"variable-misuse", "attribute-misuse"}
 
 
 def test_adapting_that_does_harm_keeps_the_old_weights_and_says_so(cli):
