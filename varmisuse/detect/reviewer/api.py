@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -37,7 +37,7 @@ class Reviewer:
 
     def review(
         self, jobs: Iterable[Job], store: WindowStore, on_window: Callable[[int, int], None]
-    ) -> Iterator[list[Detection]]:
+    ) -> Generator[list[Detection], None, None]:
         """Yield the detections that replace each job's, in the jobs' order.
 
         Jobs are taken only as fast as the threads need windows. `on_window(done, total)` tells of the job whose result

@@ -14,12 +14,13 @@ THRESHOLDS = Starts(high=0.5, medium=0.2, low=0.06)
 LEAST_READ = THRESHOLDS.low / 2
 
 _LARGEST_LOG_ODDS = 12.0
+_LEAST_SUSPECT = -4.0  # a logit; it also stands for a doubt that the first model does not have
 _LOGITS = [logit_of(threshold, offset=0) for threshold in (THRESHOLDS.low, THRESHOLDS.medium, THRESHOLDS.high)]
 
 
 def formula_for(doubt: Doubt, calibration: Calibration) -> Formula:
     """Return the formula that scores a doubt."""
-    if doubt.suspect is not None:
+    if doubt.shown is None:
         return calibration.reread
     if doubt.partner is not None:
         return calibration.swap
@@ -29,7 +30,9 @@ def formula_for(doubt: Doubt, calibration: Calibration) -> Formula:
 def score_of(doubt: Doubt, formula: Formula) -> float:
     """Return the weighted sum of what is known about a doubt."""
     masked = float(np.clip(doubt.masked + doubt.partner_masked, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS))
-    return formula.suspect * (doubt.suspect or 0) + formula.masked * masked + formula.shown * (doubt.shown or 0)
+    suspect = _LEAST_SUSPECT if doubt.suspect is None else max(doubt.suspect, _LEAST_SUSPECT)
+    shown = doubt.shown or 0.0
+    return formula.suspect * suspect + formula.masked * masked + formula.shown * shown
 
 
 def confidence_from(score: float, starts: Starts) -> float:

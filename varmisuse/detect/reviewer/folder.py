@@ -91,10 +91,10 @@ class Formula(Record, frozen=True):
 class Calibration(Record, frozen=True):
     """How the reviewer's outputs become levels, for one family of languages."""
 
-    reread: Formula  # a suspect of the first model
-    local: Formula  # a read of a local that the reviewer doubts by itself
+    reread: Formula  # at `review`: a suspect of the first model
+    local: Formula  # at `full`, as are the rest: the read of a local, whichever model doubts it
     other: Formula  # an attribute, an outer variable or a target
-    swap: Formula
+    swap: Formula  # two names in each other's places
     least_shown: float  # a name that scores less as it stands is not worth a window of its own
 
 

@@ -71,7 +71,9 @@ class Schedule(Generic[Result]):
         self._running: dict[Future[Answer], str] = {}  # with each window's key
         self._waiting: dict[str, list[tuple[_Review[Result], int]]] = {}  # for a running window, by its key
 
-    def run(self, files: Iterable[Rounds[Result]], on_window: Callable[[int, int], None]) -> Iterator[Result]:
+    def run(
+        self, files: Iterable[Rounds[Result]], on_window: Callable[[int, int], None]
+    ) -> Generator[Result, None, None]:
         """Yield each file's result. `on_window` hears how many of the next file's windows are done, and of how many."""
         unread = iter(files)
         try:

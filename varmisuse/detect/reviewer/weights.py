@@ -104,4 +104,4 @@ def _in_eight_bits(matrix: Floats, sizes: Sizes) -> tuple[NDArray[np.int8], Floa
 def rounded(matrix: Floats, peaks: Floats, largest: int) -> tuple[NDArray[np.int8], Floats]:
     """Return integers in which a peak becomes `largest`, and the scales that restore the matrix."""
     scales = np.maximum(peaks, np.float32(1e-20)) / np.float32(largest)
-    return np.rint(matrix / scales).astype(np.int8), scales
+    return np.rint(matrix / scales).astype(np.int8), scales.astype(np.float32)
