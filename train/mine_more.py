@@ -37,7 +37,9 @@ class Listed(NamedTuple):
 
 def listed(family: str) -> list[Listed]:
     """Return the repositories of a family's corpus."""
-    return [Listed(family, row) for row in read_rows(TRAIN / f"{family}.jsonl", PinnedRepository)]
+    rows = read_rows(TRAIN / f"{family}.jsonl", PinnedRepository)
+    rows += read_rows(TRAIN / f"{family}-more.jsonl", PinnedRepository)
+    return [Listed(family, row) for row in rows]
 
 
 def write_rows(path: Path, rows: list[Fix] | list[PinnedRepository]) -> None:

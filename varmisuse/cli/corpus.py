@@ -26,10 +26,10 @@ def corpus() -> None:
 )
 @click.option(
     "--view",
-    type=click.Choice(["functions", "prefix", "tree", "text"]),
+    type=click.Choice(["functions", "names", "prefix", "tree", "text"]),
     default="functions",
     show_default=True,
-    help="For detectors, for completion, for the papers' completion tables, or for reviewers.",
+    help="For detectors, for those with wide slots, for completion, for the papers' tables, or for reviewers.",
 )
 @language_option
 @repos_option

@@ -16,7 +16,7 @@ from varmisuse.project.settings import Settings
 from varmisuse.runtime.levels import DEFAULT_LEVEL, LEVELS
 from varmisuse.scan.cache import Cache
 from varmisuse.scan.checked import Checked
-from varmisuse.scan.engine import outcomes
+from varmisuse.scan.engine import cost_of, outcomes
 from varmisuse.scan.listener import Listener
 from varmisuse.scan.models import choose_models
 from varmisuse.scan.outcome import Detector, Models, Task
@@ -72,12 +72,15 @@ class Checker:
         for subject in subjects:
             self.baseline_of(subject.settings)
 
+        costs = [cost_of(task) for task in tasks]  # the largest files go first, so a count of files would mislead
+        done, total = 0, sum(costs)
         by_index = {}
         with closing(Cache(cache_folder() if self.use_cache else None)) as cache:
             with closing(outcomes(tasks, self.jobs, cache)) as results:
                 for index, outcome in results:
                     by_index[index] = Checked(tasks[index], subjects[index].settings, outcome)
-                    self.listener.progress("Scanning", len(by_index), len(tasks))
+                    done += costs[index]
+                    self.listener.progress("Scanning", done, total)
             files = [by_index[index] for index in range(len(tasks))]
             for file in files:
                 self._narrow_to_changes(file)

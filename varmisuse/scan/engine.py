@@ -62,23 +62,23 @@ def _checked(tasks: Sequence[Task], waiting: list[int], jobs: int) -> Iterator[t
         return
     import varmisuse.scan.check  # noqa: F401  (once, before the fork, and never for a fully cached scan)
 
-    chunks = _chunks({index: size_of(tasks[index]) for index in waiting})
+    chunks = _chunks({index: cost_of(tasks[index]) for index in waiting})
     work = [[tasks[index] for index in chunk] for chunk in chunks]
     with closing(map_unordered(_check_all, work, jobs)) as results:
         for number, chunk_outcomes in results:
             yield from zip(chunks[number], chunk_outcomes, strict=True)
 
 
-def _chunks(sizes: dict[int, int]) -> list[list[int]]:
+def _chunks(costs: dict[int, int]) -> list[list[int]]:
     """Group tasks, largest first, so that no worker is left alone with a big file at the end."""
     chunks: list[list[int]] = []
     filled = _CHUNK_BYTES
-    for index in sorted(sizes, key=sizes.__getitem__, reverse=True):
+    for index in sorted(costs, key=costs.__getitem__, reverse=True):
         if filled >= _CHUNK_BYTES:
             chunks.append([])
             filled = 0
         chunks[-1].append(index)
-        filled += sizes[index] + _FILE_OVERHEAD
+        filled += costs[index]
     return chunks
 
 
@@ -86,6 +86,11 @@ def _check_all(tasks: list[Task]) -> list[Outcome]:
     from varmisuse.scan.check import check
 
     return [check(task) for task in tasks]
+
+
+def cost_of(task: Task) -> int:
+    """Return a number that grows with a task's time, in bytes of source."""
+    return size_of(task) + _FILE_OVERHEAD
 
 
 def size_of(task: Task) -> int:
