@@ -2,7 +2,7 @@
 
     python train/mine_more.py --repos DIR --work DIR [--merge-only]
 
-Each repository of train/python.jsonl and train/javascript.jsonl that has a clone under `--repos` is mined: for every
+Each repository of train/FAMILY.jsonl and train/FAMILY-more.jsonl that has a clone under `--repos` is mined: for every
 kind if it has no fix yet, and otherwise for the kinds other than reads. Each one's fixes are kept in `--work`, so the
 same command resumes a run. At the end they are merged into train/*-more-fixes.jsonl, and
 train/*-more-fixes-sources.jsonl lists the repositories that those cover.

@@ -21,7 +21,7 @@ __all__ = [
     "scan_paths",
     "scan_text",
 ]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 def __getattr__(name: str) -> object:

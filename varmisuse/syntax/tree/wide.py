@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from varmisuse.syntax.parse import Parsed
 from varmisuse.syntax.table import Language, Mode
 from varmisuse.syntax.tree.encoding import LARGEST_BYTE, MODULE, Locals, UnitEncoder, is_checked
+from varmisuse.syntax.tree.file_names import Attributes, OuterNames, Owner
 from varmisuse.syntax.tree.pools import Pool
 from varmisuse.syntax.tree.sorts import sorts_of
 from varmisuse.syntax.tree.split import split
@@ -38,14 +39,12 @@ TEST_CALLEES = frozenset("it test describe context specify suite beforeEach afte
 
 _VISIBLE_AND_KNOWN = [VISIBLE | count << KNOWN_SHIFT for count in range(MOST_KNOWN + 1)]
 
-_Owner = tuple[int, int]  # the type and the name of the node before an attribute's dot
-
 
 @dataclass
 class _Wider:
     """A unit's nodes that only a wide unit gives a variable. Positions count within the unit."""
 
-    attributes: dict[int, _Owner] = field(default_factory=dict)  # by position
+    attributes: dict[int, Owner] = field(default_factory=dict)  # by position
     outer: list[int] = field(default_factory=list)  # positions
     outer_reads: Counter[int] = field(default_factory=Counter)  # by name, called ones too
 
@@ -57,53 +56,18 @@ class WideEncoder(UnitEncoder):
         super().__init__(outline, language)
         sorts = sorts_of(outline, self._nodes, parents=self._links[0])
         self._assigned = set(np.flatnonzero(sorts.is_assigned).tolist())
-        self._owners: dict[int, _Owner] = {}  # of each attribute's node
-        self._attribute_pools: defaultdict[_Owner, Pool] = defaultdict(Pool)
-        self._first_attributes: dict[int, int] = {}  # by name, the node
-        for node in np.flatnonzero(sorts.is_attribute).tolist():
-            self._add_attribute(node)
-
-        self._outer_pool = Pool()
-        self._outer_reads: Counter[int] = Counter(outline.used_outside)
-        self._is_outer_slot: dict[int, bool] = {}  # of each node that reads or assigns an outer name
-        self._outer_facts: dict[int, tuple[bool, int]] = {}  # whether each is a module's variable, and its first node
-        self._declarations: dict[int, int] = {}  # by name, the node of each variable and import of the module
-        self._module_names = outline.functions[MODULE].names
-        is_plain_name = sorts.is_plain_name.tolist()
-        for node, (_, mode) in sorted(outline.occurrences.items()):
-            meaning = self._meanings.get(node)
-            if mode is not None and (meaning is None or not is_checked(meaning[0], root=-1)):
-                self._add_outer(node, mode, is_plain=is_plain_name[node])
-        self._never_read = Pool()
-        for name, node in self._declarations.items():
-            if not self._outer_reads[name]:
-                self._never_read.add(node, name)
+        self._attributes = Attributes(outline, sorts)
+        for node in self._attributes.owners:
+            mentioned = self._meanings.pop(node, None)  # an attribute gets its variable by another rule
+            if mentioned:
+                self._counts[mentioned[0]] -= 1
+        in_function = -1  # any root but the module's
+        local_nodes = {node for node, meaning in self._meanings.items() if is_checked(meaning[0], in_function)}
+        self._outer = OuterNames(outline, sorts, local_nodes)
 
         # An attribute's node starts with its owner, but a finding is about the name.
-        attributes = list(self._owners)
+        attributes = list(self._attributes.owners)
         self._offsets[attributes] = [outline.label_offsets[node] for node in attributes]
-
-    def _add_attribute(self, node: int) -> None:
-        name = self._outline.names[node]
-        owner = self._owners[node] = (self._outline.types[node + 1], self._outline.names[node + 1])
-        self._attribute_pools[owner].add(node, name)
-        self._first_attributes.setdefault(name, node)
-        mentioned = self._meanings.pop(node, None)  # an attribute gets its variable by another rule
-        if mentioned:
-            self._counts[mentioned[0]] -= 1
-
-    def _add_outer(self, node: int, mode: Mode, *, is_plain: bool) -> None:
-        name = self._outline.names[node]
-        if mode is Mode.READ:
-            self._outer_reads[name] += 1
-            self._is_outer_slot[node] = is_plain
-        elif mode is Mode.ASSIGN and node in self._assigned:
-            self._is_outer_slot[node] = is_plain
-        is_declaration = name in self._module_names and self._module_names[name].node == node
-        if is_plain and is_declaration:
-            self._declarations[name] = node
-        if is_plain and (is_declaration or node in self._is_outer_slot):
-            self._outer_pool.add(node, name)
 
     def encode(self, members: list[int]) -> PlacedUnit | None:
         """Encode nodes, the first of which is a function or the module. Return None if no name has a rival."""
@@ -118,7 +82,7 @@ class WideEncoder(UnitEncoder):
         names = nodes["name"].tolist()
         outer_entries = self._outer_entries(members, [names[position] for position in wider.outer], wider)
         owner_entries = self._owner_entries(members, names, wider)
-        outer_names = sorted(outer_entries, key=self._outer_pool.first_nodes.__getitem__)
+        outer_names = sorted(outer_entries, key=self._outer.pool.first_nodes.__getitem__)
         attribute_numbers, own_attributes = self._number_attributes(members, found, owner_entries, len(outer_names))
         locals_end = len(found.variables)
         outer_end = locals_end + len(outer_names)
@@ -153,10 +117,10 @@ class WideEncoder(UnitEncoder):
         wider = _Wider()
         taken = set(found.positions)  # in module-level code, the module's variables are locals
         for position, node in enumerate(members):
-            if node in self._owners:
-                wider.attributes[position] = self._owners[node]
-            elif node in self._is_outer_slot and position not in taken:
-                if self._is_outer_slot[node]:
+            if node in self._attributes.owners:
+                wider.attributes[position] = self._attributes.owners[node]
+            elif node in self._outer.is_slot and position not in taken:
+                if self._outer.is_slot[node]:
                     wider.outer.append(position)
                 if self._outline.occurrences[node][1] is Mode.READ:
                     wider.outer_reads[self._outline.names[node]] += 1
@@ -193,33 +157,33 @@ class WideEncoder(UnitEncoder):
     def _outer_entries(self, members: list[int], written: list[int], wider: _Wider) -> dict[int, int]:
         """Return the table's entry for each outer name that the unit gets."""
         if members[0] == MODULE:
-            return _entries(self._outer_pool, written, [])
+            return _entries(self._outer.pool, written, [])
         first_node, last_node = members[1], members[-1]
-        unread = self._never_read.nearest(first_node, last_node, 2 * UNREAD_OUTER_NAMES)
+        unread = self._outer.never_read.nearest(first_node, last_node, 2 * UNREAD_OUTER_NAMES)
         for name, reads_inside in wider.outer_reads.items():
-            if name in self._declarations and reads_inside == self._outer_reads[name]:
+            if name in self._outer.declarations and reads_inside == self._outer.reads[name]:
                 unread.append(name)
 
         def distance(name: int) -> tuple[int, int]:
-            node = self._declarations[name]
+            node = self._outer.declarations[name]
             return max(first_node - node, node - last_node), node
 
-        nearest = self._outer_pool.nearest(first_node, last_node, NEAR_OUTER_NAMES)
-        return _entries(self._outer_pool, written, nearest + nsmallest(UNREAD_OUTER_NAMES, unread, key=distance))
+        nearest = self._outer.pool.nearest(first_node, last_node, NEAR_OUTER_NAMES)
+        return _entries(self._outer.pool, written, nearest + nsmallest(UNREAD_OUTER_NAMES, unread, key=distance))
 
-    def _owner_entries(self, members: list[int], names: list[int], wider: _Wider) -> dict[_Owner, dict[int, int]]:
+    def _owner_entries(self, members: list[int], names: list[int], wider: _Wider) -> dict[Owner, dict[int, int]]:
         """Return, for each owner, the table's entry for each attribute that it gets."""
         written = defaultdict(list)
         for position, owner in wider.attributes.items():
             written[owner].append(names[position])
         entries = {}
         for owner, own_names in written.items():
-            pool = self._attribute_pools[owner]
+            pool = self._attributes.pools[owner]
             entries[owner] = _entries(pool, own_names, pool.nearest(members[1], members[-1], NEAR_ATTRIBUTES))
         return entries
 
     def _number_attributes(
-        self, members: list[int], found: Locals, owner_entries: dict[_Owner, dict[int, int]], outer_count: int
+        self, members: list[int], found: Locals, owner_entries: dict[Owner, dict[int, int]], outer_count: int
     ) -> tuple[dict[int, int], list[int]]:
         """Return each attribute's variable, and the attributes that need one of their own.
 
@@ -232,7 +196,7 @@ class WideEncoder(UnitEncoder):
         attributes: set[int] = set()
         for entries in owner_entries.values():
             attributes.update(entries)
-        own = sorted(attributes.difference(local_numbers), key=self._first_attributes.__getitem__)
+        own = sorted(attributes.difference(local_numbers), key=self._attributes.first_nodes.__getitem__)
         numbers = {name: local_numbers[name] for name in attributes.intersection(local_numbers)}
         numbers.update((name, number) for number, name in enumerate(own, len(found.variables) + outer_count))
         return numbers, own
@@ -240,14 +204,7 @@ class WideEncoder(UnitEncoder):
     def _with_wider_variables(
         self, unit: PlacedUnit, outer_names: list[int], attributes: list[int], wider: _Wider
     ) -> PlacedUnit:
-        for name in outer_names:
-            if name not in self._outer_facts:
-                declared = self._module_names.get(name)
-                is_module_variable = declared is not None and declared.mode is not Mode.DEFINITION
-                first_node = declared.node if declared else self._outer_pool.first_nodes[name]
-                self._outer_facts[name] = (is_module_variable, first_node)
-        facts = [self._outer_facts[name] for name in outer_names]
-        reads_elsewhere = [self._outer_reads[name] - wider.outer_reads.get(name, 0) for name in outer_names]
+        reads_elsewhere = [self._outer.reads[name] - wider.outer_reads.get(name, 0) for name in outer_names]
 
         locals_end = len(unit.variables)
         outer_end = locals_end + len(outer_names)
@@ -257,10 +214,11 @@ class WideEncoder(UnitEncoder):
         variables["origin"][outer_end:] = Origin.ATTRIBUTE.value
         outer = variables[locals_end:outer_end]
         outer["origin"] = Origin.OUTER.value
-        outer["captured"] = [is_module_variable for is_module_variable, _ in facts]
+        outer["captured"] = [self._outer.is_module_variable(name) for name in outer_names]
         outer["elsewhere"] = np.minimum(reads_elsewhere, LARGEST_BYTE)
 
-        first_nodes = [first_node for _, first_node in facts] + [self._first_attributes[name] for name in attributes]
+        first_nodes = [self._outer.first_node(name) for name in outer_names]
+        first_nodes += [self._attributes.first_nodes[name] for name in attributes]
         declarations = unit.declarations + self._offsets[first_nodes].tolist()
         return replace(unit, variables=variables, declarations=declarations)
 
