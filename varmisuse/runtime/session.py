@@ -18,7 +18,7 @@ from varmisuse.runtime.vocabulary import Vocabulary
 from varmisuse.syntax.tree.units import ENCODING_VERSION
 
 D = TypeVar("D", bound=Description)
-Weights = dict[str, NDArray[np.float32]]
+Weights = dict[str, NDArray[Any]]  # float32, or int8
 _LARGEST_WEIGHT = 65504.0  # of half precision, in which weights are stored
 
 
@@ -26,7 +26,7 @@ def read_weights(folder: Path, name: str, data: bytes) -> Weights:
     """Read the content of a folder's `.npz` file. numpy refuses pickles unless it is asked for them."""
     try:
         with np.load(io.BytesIO(data)) as stored:
-            weights = {key: stored[key].astype(np.float32) for key in stored.files}
+            weights = {key: _as_computed(stored[key]) for key in stored.files}
     except Exception as error:  # of zipfile, zlib or numpy
         raise ModelError(folder, f"{name}: {error}") from error
     for key, array in weights.items():
@@ -34,6 +34,10 @@ def read_weights(folder: Path, name: str, data: bytes) -> Weights:
         if not (array.min(initial=0) >= -_LARGEST_WEIGHT and array.max(initial=0) <= _LARGEST_WEIGHT):
             raise ModelError(folder, f"{name} holds NaN or infinite weights, in {key}")
     return weights
+
+
+def _as_computed(stored: NDArray[Any]) -> NDArray[Any]:
+    return stored if stored.dtype == np.int8 else stored.astype(np.float32)
 
 
 def read_vocabulary(folder: Path, data: bytes) -> Vocabulary:
@@ -83,8 +87,8 @@ class Runtime(Generic[D]):
         """Read one of the model's files."""
         return layout.read_checked(self.folder, name, self.description.checksums)
 
-    def run(self, inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[np.float32]]:
-        """Return the network's two outputs."""
+    def run(self, inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]:
+        """Return the network's outputs."""
         wanted = {name: inputs[name] for name in self._input_names}
         outputs = list(self._session.run(None, wanted))
         if not all(np.isfinite(output).all() for output in outputs):

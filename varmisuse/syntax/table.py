@@ -95,6 +95,7 @@ class Language:
     encoding: Callable[[bytes], str]  # of a file, given its content
     constructor: str
     gaps: Gaps
+    builtins: Set[str]  # the names that any file may read without declaring them
     receivers: tuple[str, ...] = ()  # first parameters that a call does not pass
     # A second parser, in this process, for code that the grammar still rejects.
     is_valid: Callable[[str], bool] | None = None

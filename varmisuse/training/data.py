@@ -30,6 +30,7 @@ class Dataset:
         self.shard = np.repeat(np.arange(len(shards)), shard_sizes)
         self.number_in_shard = ramp(shard_sizes)
         self.lengths = index["nodes"].astype(np.int64)
+        self.is_held_out = index["held_out"]
 
         is_usable = np.concatenate(distinct_units(shards))
         if schedule.longest:

@@ -12,13 +12,14 @@ import numpy as np
 import onnx
 import torch
 from msgspec.structs import replace
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from varmisuse.runtime import folder as layout
 from varmisuse.runtime.kinds.common import Description
 from varmisuse.runtime.session import Runtime, read_weights
 from varmisuse.training.networks.base import Network
+from varmisuse.training.networks.eight_bits import restored, round_weights
 
 _PARAMETER_PREFIX = "network."  # of the exported inputs that stand for `_Positional.network`'s parameters
 
@@ -31,24 +32,25 @@ class _Positional(nn.Module):
         self.network = network
         self.names = names
 
-    def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
-        outputs: tuple[Tensor, Tensor] = self.network(dict(zip(self.names, inputs, strict=True)))
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        outputs: tuple[Tensor, ...] = self.network(dict(zip(self.names, inputs, strict=True)))
         return outputs
 
 
-def write_arrays(arrays: Mapping[str, ArrayLike]) -> bytes:
-    """Return an `.npz` in half precision."""
-    halves = {name: np.asarray(array, np.float16) for name, array in arrays.items()}
+def write_arrays(arrays: Mapping[str, NDArray[Any]]) -> bytes:
+    """Return an `.npz` in half precision, where the arrays are not in eight bits."""
+    small = {name: array if array.dtype == np.int8 else array.astype(np.float16) for name, array in arrays.items()}
     file = io.BytesIO()
-    np.savez(file, allow_pickle=False, **halves)
+    np.savez(file, allow_pickle=False, **small)
     return file.getvalue()
 
 
 def network_parts(network: Network) -> dict[str, bytes]:
     """Return the graph, the weights and the vocabulary. The graph names its weights and holds none."""
-    weights = {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
+    stored = _as_stored(network, network.state_dict())
+    weights = {name: tensor.numpy() for name, tensor in stored.state_dict().items()}
     model = _traced(network)
-    _bind_weights(model.graph, {name: array.shape for name, array in weights.items()})
+    _bind_weights(model.graph, weights)
     return {
         layout.GRAPH: model.SerializeToString(),
         layout.WEIGHTS: write_arrays(weights),
@@ -68,18 +70,28 @@ def write_model(folder: Path, description: Description, parts: Mapping[str, byte
 def load_weights(network: Network, model: Runtime[Any]) -> None:
     """Give a torch module the same weights that a loaded model runs with."""
     weights = read_weights(model.folder, layout.WEIGHTS, model.read(layout.WEIGHTS))
+    tensors = {name: torch.tensor(array) for name, array in weights.items()}
     try:
-        network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
-    except RuntimeError as error:
+        network.load_state_dict(restored(tensors) if network.eight_bits else tensors)
+    except (RuntimeError, KeyError, IndexError) as error:
         raise layout.ModelError(model.folder, f"its weights do not fit its settings: {error}") from error
+
+
+def _as_stored(network: Network, weights: Mapping[str, Tensor]) -> Network:
+    """Return a network of the same shape on the processor, with the given weights as a folder holds them."""
+    twin = type(network)(network.settings, network.vocabulary)
+    twin.load_state_dict(weights)
+    if network.eight_bits:
+        round_weights(twin)
+    return twin
 
 
 def _traced(network: Network) -> onnx.ModelProto:
     """Return the network's graph, in which each parameter is an input."""
     inputs = network.sample_inputs()
-    twin = type(network)(network.settings, network.vocabulary)
-    for parameter in twin.parameters():
-        nn.init.normal_(parameter, std=0.1)  # the exporter would merge parameters that happen to be equal
+    # The exporter would merge parameters that happen to be equal.
+    distinct = {name: 0.1 * torch.randn(weight.shape) for name, weight in network.state_dict().items()}
+    twin = _as_stored(network, distinct)
     any_size = {}
     for name, array in inputs.items():
         any_size[name] = {axis: f"{name}_{axis}" for axis in range(array.ndim)}
@@ -99,12 +111,13 @@ def _traced(network: Network) -> onnx.ModelProto:
     return onnx.load_from_string(file.getvalue())
 
 
-def _bind_weights(graph: onnx.GraphProto, shapes: Mapping[str, tuple[int, ...]]) -> None:
+def _bind_weights(graph: onnx.GraphProto, weights: Mapping[str, NDArray[Any]]) -> None:
     """Turn the inputs that stand for parameters into constants that onnxruntime is handed at load time."""
     parameters = [item for item in graph.input if item.name.startswith(_PARAMETER_PREFIX)]
     for item in parameters:
         name = item.name.removeprefix(_PARAMETER_PREFIX)
-        constant = graph.initializer.add(name=name, dims=shapes[name], data_type=onnx.TensorProto.FLOAT)
+        data_type = onnx.helper.np_dtype_to_tensor_dtype(weights[name].dtype)
+        constant = graph.initializer.add(name=name, dims=weights[name].shape, data_type=data_type)
         constant.data_location = onnx.TensorProto.EXTERNAL
         constant.external_data.add(key="location", value=layout.WEIGHTS)
         graph.node.insert(0, onnx.helper.make_node("Identity", [name], [item.name]))

@@ -11,7 +11,17 @@ from numpy.typing import NDArray
 from varmisuse.detect.network.occurrences import Occurrences, run_starts
 from varmisuse.runtime.lanes import Index, ramp
 from varmisuse.syntax.tree.pools import SIBLINGS
-from varmisuse.syntax.tree.units import KNOWN_SHIFT, OFFERED, Unit, Use, can_be_slot
+from varmisuse.syntax.tree.units import (
+    BUILTIN,
+    HAS_NAMESAKE,
+    KNOWN_SHIFT,
+    MOST_KNOWN,
+    OFFERED,
+    UNDEFINED,
+    Unit,
+    Use,
+    can_be_slot,
+)
 
 MOST_CANDIDATES = 32
 FAR = 4096  # the distance to an occurrence that does not exist
@@ -19,6 +29,7 @@ _AHEAD_WEIGHT = 3  # in choosing the nearest candidates, an occurrence after the
 # In a scan, how many of its nearest attributes or outer names a slot keeps. One that holds a local keeps fewer.
 _NEAREST_WIDER = 8
 _NEAREST_WIDER_FOR_LOCAL = 2
+_HIDDEN_BUILTIN = BUILTIN | HAS_NAMESAKE  # such as `id` or `type`, if some function declares it
 Flags = NDArray[np.bool_]
 
 
@@ -40,7 +51,7 @@ class _Visible(NamedTuple):
     name: Index  # counts the names
     node: Index
     candidate: Index
-    entry: NDArray[np.uint8]  # of `Unit.visible`
+    entry: NDArray[np.uint16]  # of `Unit.visible`
     written: Flags
 
 
@@ -59,7 +70,9 @@ class Batch(Occurrences):
     slot: Index
     candidate: Index  # a variable
     written: Flags  # whether the slot holds the candidate
-    known_outside: NDArray[np.uint8]  # how often the rest of the file has an outer name, or this owner's attribute
+    entry: NDArray[np.uint16]  # of `Unit.visible`, for the candidate's traits
+    is_lone: Flags  # only the slot itself makes it a candidate. Training has no such pair.
+    known_outside: NDArray[np.uint16]  # how often the rest of the file has an outer name, or this owner's attribute
     split: Index  # where the slot is, or would be, among the candidate's occurrences
     before: Index  # the candidate's last occurrence before the slot, or -1
     after: Index  # its first one after the slot, or -1
@@ -74,6 +87,7 @@ class Batch(Occurrences):
         purpose: Purpose = Purpose.TRAINING,
     ) -> None:
         super().__init__(units, words, first_words)
+        self.purpose = purpose
         self.can_be_slot = can_be_slot(self.full_use)  # [node]
         names = np.flatnonzero(self.can_be_slot)
         if purpose is Purpose.LOCALS:
@@ -101,7 +115,8 @@ class Batch(Occurrences):
         ahead = np.where(after >= 0, self.occurrences[after] - pairs.node, FAR)
         distance = np.minimum(back, _AHEAD_WEIGHT * ahead)
 
-        is_kept = _nearest(self._is_fair(pairs), pairs.name, distance, MOST_CANDIDATES)
+        is_fair = self._is_fair(pairs)
+        is_kept = _nearest(is_fair, pairs.name, distance, MOST_CANDIDATES)
         training_sizes = np.bincount(pairs.name[is_kept], minlength=len(names))
         if purpose is Purpose.LOCALS:
             is_kept &= self.is_local[pairs.candidate]
@@ -120,7 +135,9 @@ class Batch(Occurrences):
         self.slot = np.repeat(np.arange(len(self.slots)), self.sizes)
         self.candidate = pairs.candidate[kept]
         self.written = pairs.written[kept]
-        self.known_outside = np.asarray(pairs.entry[kept] >> KNOWN_SHIFT, np.uint8)
+        self.entry = pairs.entry[kept]
+        self.known_outside = _known(self.entry)
+        self.is_lone = ~is_fair[kept] & (self.known_outside == 0)
         self.split = split[kept]
         self.before = before[kept]
         self.after = after[kept]
@@ -163,14 +180,30 @@ class Batch(Occurrences):
         is_sibling = np.abs(pairs.candidate - held) <= SIBLINGS
         signatures = self.words["signature"][self.variable_name]
         shares_piece = np.bitwise_count(signatures[pairs.candidate] & signatures[held]) >= 2
-        is_known = is_fair | (pairs.entry >> KNOWN_SHIFT > 0)
+        is_known = is_fair | (_known(pairs.entry) > 0)
         is_akin = is_wider & is_known & ((is_sibling & holds_wider) | shares_piece)
         is_akin &= is_fair | (self.full_use[pairs.node] != Use.TARGET)
         kept: Flags = (is_fair & (~is_wider | is_unread)) | is_nearest | is_akin
+        has_akin = np.bincount(pairs.name, kept & shares_piece & ~pairs.written)[pairs.name] > 0
+        kept |= pairs.written & self._is_odd(pairs, has_akin)
         return kept
 
+    def _is_odd(self, pairs: _Visible, has_akin: Flags) -> Flags:
+        """Return [pair]: whether the candidate deserves a slot where it stands, even if it stands nowhere else.
+
+        Most names that stand once are right, and a network that expects a name it has seen would suspect them all.
+        """
+        use = self.full_use[pairs.node]
+        is_undefined = (pairs.entry & UNDEFINED) > 0
+        is_hidden_elsewhere = (pairs.entry & _HIDDEN_BUILTIN) == _HIDDEN_BUILTIN
+        is_unused = (self.counts[pairs.candidate] == 1) & (self.variables["elsewhere"][pairs.candidate] == 0)
+        is_odd_read = (use == Use.READ) & (is_undefined | is_hidden_elsewhere)
+        is_odd_target = (use == Use.TARGET) & (is_unused | has_akin)
+        odd: Flags = is_odd_read | is_odd_target | (self.is_attribute[pairs.node] & has_akin)
+        return odd
+
     def _visible_pairs(self, units: Sequence[Unit], names: Index) -> _Visible:
-        tables = np.concatenate([unit.visible.ravel().view(np.uint8) for unit in units])  # row by row
+        tables = np.concatenate([unit.visible.ravel() for unit in units], dtype=np.uint16)  # row by row
         table_start = run_starts(np.array([unit.visible.size for unit in units]))
 
         unit = self.unit[names]
@@ -185,6 +218,10 @@ class Batch(Occurrences):
         node = names[name]
         candidate = column[visible] + self.first_variable[unit][name]
         return _Visible(name, node, candidate, entry[visible], self.variable[node] == candidate)
+
+
+def _known(entry: NDArray[np.uint16]) -> NDArray[np.uint16]:
+    return np.asarray((entry >> KNOWN_SHIFT) & MOST_KNOWN, np.uint16)
 
 
 def _nearest(is_chosen: Flags, name: Index, distance: Index, room: int | Index) -> Flags:

@@ -5,7 +5,7 @@ An index one past the end of what it points into means "none". A *name* is numbe
 
 import numpy as np
 
-from varmisuse.detect.network.batch import Batch
+from varmisuse.detect.network.batch import Batch, Purpose
 from varmisuse.detect.network.features import pair_features
 from varmisuse.runtime.kinds.detector import DetectorSettings
 from varmisuse.runtime.lanes import Index, pack
@@ -18,6 +18,7 @@ _ORDINALS, _CLOSINGS, _USES, _ENDINGS = 4, 6, 4, 3
 PLACES = _ORDINALS * _CLOSINGS * _USES * _ENDINGS
 # The use that a node shows, by `Use`. An attribute shows none, since it depends on the name whether it shares a local.
 _SHOWN_USES = np.array([Use.NONE, Use.READ, Use.WRITE, Use.MENTION, Use.WRITE, Use.NONE, Use.NONE])
+GLANCE_MARGIN = 2.5  # a candidate whose logit trails by more at a glance is not looked at again
 AROUND = 5  # the nodes around an occurrence that its dynamic embedding sees
 
 
@@ -52,6 +53,9 @@ def network_inputs(batch: Batch, settings: DetectorSettings) -> Inputs:
     if settings.objective == "slots":
         inputs |= _slot_inputs(batch, occurrence)
         inputs["features"] = pair_features(batch, is_wide=settings.is_wide)  # [feature, pair]
+    if settings.glance:
+        inputs["written"] = np.flatnonzero(batch.written)  # [slot]: only to choose what gets a closer look
+        inputs["margin"] = np.array([GLANCE_MARGIN if batch.purpose is Purpose.SCAN else np.inf], np.float32)
     return inputs
 
 

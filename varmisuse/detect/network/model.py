@@ -37,10 +37,10 @@ class Model(Runtime[DetectorDescription]):
     def score(self, batch: Batch) -> Scores:
         """Run the network on a batch that has at least one slot."""
         inputs = network_inputs(batch, self.description.settings)
-        first, second = self.run(inputs)
+        first, second, *chosen = self.run(inputs)
         if self.description.settings.objective == "pointer":
             return PointerScores(batch, first, second)
-        return Scores(batch, first, second, inputs["features"])
+        return Scores(batch, first, second, inputs["features"], *chosen)
 
     def score_units(
         self, units: Sequence[U], strings: Sequence[str], purpose: Purpose = Purpose.SCAN

@@ -19,8 +19,13 @@ class Scores:
 
     batch: Batch
     logits: Floats  # [pair]
-    hidden: Floats  # [pair, size]
+    hidden: Floats  # [pair, size]; after a glance, only of the chosen pairs
     features: Floats  # [feature, pair]
+    chosen: Index | None = None  # the pairs that a glance chose for a closer look, in order
+
+    def hidden_of(self, pairs: Index) -> Floats:
+        """Return the hidden vectors of some pairs that beat the written variable, or lose to one that does."""
+        return self.hidden[pairs if self.chosen is None else np.searchsorted(self.chosen, pairs)]
 
     @cached_property
     def written(self) -> Index:

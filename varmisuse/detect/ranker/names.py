@@ -137,7 +137,55 @@ OF_SORT = (
     *(f"{name}_if_{sort}" for sort in SORTS for name in BY_SORT),
 )
 
-AFTER_BORROWED = (*MANNER, "in_test_function", *TWINS, *COMPANY, *OF_SORT)
+_TRAITS_OF_ONE = (
+    "is_undefined_name",
+    "is_out_of_scope",
+    "is_builtin",
+    "is_builtin_with_namesake",
+    "is_outer_with_namesake",
+    "is_unread_outer",
+    "is_unread_target",
+    "is_undefined_attribute",
+    "is_undefined_own_attribute",
+    "is_unread_attribute",
+    "is_attribute_once",
+)
+TRAITS = (
+    "is_own_attribute",
+    *(f"found_{name}" for name in _TRAITS_OF_ONE),
+    *(f"suggested_{name}" for name in _TRAITS_OF_ONE),
+    "is_lone_attribute",
+    "is_lone_target",
+    "is_lone_read",
+)
+
+CONSTRUCTS = (
+    "raise",
+    "handler",
+    "text",
+    "other_branch",
+    "branch",
+    "loop",
+    "return",
+    "assertion",
+    "comparison",
+    "logic",
+    "subscript",
+    "call",
+    "keyed",
+    "attribute",
+    "assignment",
+    "sequence",
+    "module",
+)
+SETTING = (
+    "log_depth",
+    "is_first_child",
+    *(f"parent_is_{construct}" for construct in CONSTRUCTS),
+    *(f"in_{construct}" for construct in CONSTRUCTS),
+)
+
+AFTER_BORROWED = (*MANNER, "in_test_function", *TWINS, *COMPANY, *OF_SORT, *TRAITS, *SETTING)
 # Only the rankers of earlier releases read this one. It takes `iter_items` for a test.
 RETIRED = ("in_test",)
 BEFORE_BORROWED = (*BELIEFS, *RIVALS, *DATA_FLOW, *REPETITION, "in_test", *SPELLING)

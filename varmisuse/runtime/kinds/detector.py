@@ -7,7 +7,7 @@ from typing import ClassVar, Literal, Self
 from msgspec.structs import replace
 
 from varmisuse.runtime.folder import DETECTOR, RANKER
-from varmisuse.runtime.kinds.common import Description, EncoderSettings, Size
+from varmisuse.runtime.kinds.common import Count, Description, EncoderSettings, Size
 from varmisuse.runtime.levels import LEVELS
 
 # Logits that no suspect reaches. A level that starts beyond them reports nothing, or everything.
@@ -24,13 +24,16 @@ class DetectorSettings(EncoderSettings, frozen=True):
     query: Size = 384
     match: Size = 128
     hidden: Size = 64
+    glance: Count = 0  # the size of a small first scorer, which spares most pairs those layers; 0 for none
+    eight_bits: bool = False  # of the stored LSTMs and name pieces
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.anonymized and self.objective == "slots":
             raise ValueError("anonymized needs objective pointer: slots read names")
-        if self.is_wide and (self.encoder, self.objective) != ("layered", "slots"):
-            raise ValueError("slots = names needs encoder layered and objective slots")
+        is_as_bundled = (self.encoder, self.objective) == ("layered", "slots")
+        if (self.is_wide or self.glance or self.eight_bits) and not is_as_bundled:
+            raise ValueError("slots = names, glance and eight-bits need encoder layered and objective slots")
 
     @property
     def is_wide(self) -> bool:

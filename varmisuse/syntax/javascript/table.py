@@ -7,6 +7,7 @@ import tree_sitter_typescript
 from tree_sitter import Node
 
 from varmisuse.syntax.javascript import gaps, tokens
+from varmisuse.syntax.javascript.builtin_names import BUILTINS
 from varmisuse.syntax.table import (
     ASSIGN,
     DECLARES_PARENT,
@@ -126,6 +127,7 @@ JAVASCRIPT = Language(
     lexicon=tokens.WITH_JSX,
     encoding=lambda _: "utf-8-sig",
     constructor="constructor",
+    builtins=BUILTINS,
     gaps=gaps.GAPS,
     function_header=(
         rb"^(?P<indent>[ \t]*)(?:export +(?:default +)?)?"

@@ -6,6 +6,7 @@ import tree_sitter_python
 from tree_sitter import Node
 
 from varmisuse.syntax.python import gaps, judge, tokens
+from varmisuse.syntax.python.builtin_names import BUILTINS
 from varmisuse.syntax.table import (
     DECLARES_PARENT,
     DEFINITION,
@@ -137,6 +138,7 @@ PYTHON = Language(
     lexicon=tokens.LEXICON,
     encoding=_encoding,
     constructor="__init__",
+    builtins=BUILTINS,
     receivers=("self", "cls"),
     gaps=gaps.GAPS,
     is_valid=judge.interpreter_accepts,

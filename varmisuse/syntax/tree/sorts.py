@@ -17,7 +17,8 @@ _SEQUENCES = ("tuple", "list_pattern", "array_pattern")
 class Sorts(NamedTuple):
     """Each is [node]."""
 
-    is_attribute: Flags  # and not called
+    is_member: Flags  # a name after a dot
+    is_attribute: Flags  # such a name that is not called
     is_assigned: Flags  # it stands left of an assignment, alone or in a sequence
     is_plain_name: Flags  # an identifier that is not called
 
@@ -42,6 +43,7 @@ def sorts_of(outline: Outline, nodes: NDArray[np.void], parents: NDArray[np.int3
     is_in_left_sequence = (is_left & has_type(*_SEQUENCES))[parents]
     has_owner = np.append(is_first_child[1:], False)
     return Sorts(
+        is_member=is_member,
         is_attribute=is_member & has_owner & ~is_called,
         is_assigned=is_left | is_in_left_sequence,
         is_plain_name=has_type("identifier") & ~is_called,

@@ -1,7 +1,7 @@
 """Cutting a file's outline into units: which nodes go together."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from varmisuse.syntax.table import Language
 from varmisuse.syntax.tree.encoding import MODULE, UnitEncoder
@@ -13,11 +13,13 @@ SMALL_FUNCTION = 40  # except ones this small, which say little out of context
 LONGEST_UNIT = 1500  # longer code is read in equal windows, which keeps the cost linear
 
 
-def split(outline: Outline, language: Language, encoder_type: type[UnitEncoder] = UnitEncoder) -> Iterator[PlacedUnit]:
+def split(
+    outline: Outline, language: Language, new_encoder: Callable[[Outline, Language], UnitEncoder] = UnitEncoder
+) -> Iterator[PlacedUnit]:
     """Yield every unit that is free of syntax errors and has a read with something to confuse it with."""
     if not outline.functions:
         return
-    encoder = encoder_type(outline, language)
+    encoder = new_encoder(outline, language)
     for root, inner_roots in _roots(outline).items():
         if root in outline.broken:
             continue

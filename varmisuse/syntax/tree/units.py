@@ -37,8 +37,14 @@ class Origin(IntEnum):
 # The bits of an entry of `Unit.visible`. A narrow unit has only the first.
 VISIBLE = 1  # the name could stand there
 OFFERED = 2  # it is a candidate there even if the unit has it nowhere else
-KNOWN_SHIFT = 2  # the remaining bits count its uses of this kind outside the unit
+KNOWN_SHIFT = 2  # the next six bits count its uses of this kind outside the unit
 MOST_KNOWN = 63
+# The rest are a name's *traits* in the whole file. They can give a slot's name away, so only the ranker reads them.
+UNDEFINED = 1 << 8  # nothing in the file gives the outer name or the attribute a value
+BUILTIN = 1 << 9
+HAS_NAMESAKE = 1 << 10  # of an outer name: some function has a local that is spelled alike
+UNREAD = 1 << 11  # of an attribute: the file never reads it
+ONCE = 1 << 12  # of an attribute: its name stands only once in the file
 
 
 # The fields of 32 bits are indices into a table of strings, so a vocabulary can be chosen after encoding.
@@ -78,7 +84,7 @@ class Unit:
 
     nodes: NDArray[np.void]  # NODE
     variables: NDArray[np.void]  # VARIABLE, in order of declaration
-    # [scope, variable]: whether the variable's name resolves to it there. In a wide unit, a byte of the bits above.
+    # [scope, variable]: whether the variable's name resolves to it there. In a wide unit, the 16 bits above.
     visible: NDArray[Any]
 
 

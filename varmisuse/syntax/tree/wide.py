@@ -7,6 +7,7 @@ depends on what stands at a slot. Siblings of the written names are listed too, 
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
+from functools import partial
 from heapq import nsmallest
 
 import numpy as np
@@ -23,6 +24,7 @@ from varmisuse.syntax.tree.units import (
     KNOWN_SHIFT,
     MOST_KNOWN,
     OFFERED,
+    UNDEFINED,
     VARIABLE,
     VISIBLE,
     Origin,
@@ -37,6 +39,8 @@ NEAR_OUTER_NAMES = 4
 UNREAD_OUTER_NAMES = 3  # that the file declares, and reads nowhere outside the unit
 TEST_CALLEES = frozenset("it test describe context specify suite beforeEach afterEach beforeAll afterAll".split())
 
+_STAR_IMPORT = "wildcard_import"
+_ALL_BITS = 0xFFFF
 _VISIBLE_AND_KNOWN = [VISIBLE | count << KNOWN_SHIFT for count in range(MOST_KNOWN + 1)]
 
 
@@ -52,18 +56,21 @@ class _Wider:
 class WideEncoder(UnitEncoder):
     """Holds what all of a file's wide units share."""
 
-    def __init__(self, outline: Outline, language: Language) -> None:
+    def __init__(self, outline: Outline, language: Language, *, is_whole: bool) -> None:
+        """Unless the outline `is_whole`, what it lacks may define any name."""
         super().__init__(outline, language)
+        knows_all_names = is_whole and _STAR_IMPORT not in outline.strings
+        self._sure_bits = _ALL_BITS if knows_all_names else _ALL_BITS - UNDEFINED
         sorts = sorts_of(outline, self._nodes, parents=self._links[0])
         self._assigned = set(np.flatnonzero(sorts.is_assigned).tolist())
-        self._attributes = Attributes(outline, sorts)
+        self._attributes = Attributes(outline, sorts, self._nodes["name"])
         for node in self._attributes.owners:
             mentioned = self._meanings.pop(node, None)  # an attribute gets its variable by another rule
             if mentioned:
                 self._counts[mentioned[0]] -= 1
         in_function = -1  # any root but the module's
         local_nodes = {node for node, meaning in self._meanings.items() if is_checked(meaning[0], in_function)}
-        self._outer = OuterNames(outline, sorts, local_nodes)
+        self._outer = OuterNames(outline, sorts, local_nodes, language.builtins)
 
         # An attribute's node starts with its owner, but a finding is about the name.
         attributes = list(self._attributes.owners)
@@ -99,16 +106,19 @@ class WideEncoder(UnitEncoder):
         nodes["scope"][variable_slots], local_rows = self._rows_for(members, variable_slots, found.variables)
         owner_rows = {owner: row for row, owner in enumerate(owner_entries, len(local_rows))}
         nodes["scope"][attribute_positions] = [owner_rows[owner] for owner in wider.attributes.values()]
-        visible = np.zeros((len(local_rows) + len(owner_rows), width), np.uint8)
+        visible = np.zeros((len(local_rows) + len(owner_rows), width), np.uint16)
         scope_rows = visible[: len(local_rows)]
         scope_rows[:, :locals_end] = local_rows
-        scope_rows[:, locals_end:outer_end] = [outer_entries[name] for name in outer_names]
+        scope_rows[:, locals_end:outer_end] = [outer_entries[name] | self._outer.traits(name) for name in outer_names]
         for number, variable in enumerate(found.variables):
             if variable.name in outer_numbers:  # a local hides the outer name
                 scope_rows[local_rows[:, number] > 0, outer_numbers[variable.name]] = 0
         visible[len(local_rows) :, list(attribute_numbers.values())] = VISIBLE
         for owner, entries in owner_entries.items():
             visible[owner_rows[owner], [attribute_numbers[name] for name in entries]] = list(entries.values())
+        attribute_traits = [self._attributes.traits[name] for name in attribute_numbers]
+        visible[len(local_rows) :, list(attribute_numbers.values())] |= np.array(attribute_traits, np.uint16)
+        visible &= self._sure_bits
 
         unit = self._unit(members, nodes, found, visible)
         return self._with_wider_variables(unit, outer_names, own_attributes, wider)
@@ -241,7 +251,8 @@ def _entries(pool: Pool, written: list[int], offered: list[int]) -> dict[int, in
 
 def wide_units(parsed: Parsed) -> list[PlacedUnit]:
     """Return a file's wide units."""
+    encoder = partial(WideEncoder, is_whole=parsed.error is None)
     units = []
     for outline, start in parsed.outlines:
-        units += [moved(unit, start) if start else unit for unit in split(outline, parsed.language, WideEncoder)]
+        units += [moved(unit, start) if start else unit for unit in split(outline, parsed.language, encoder)]
     return units

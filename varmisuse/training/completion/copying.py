@@ -5,6 +5,8 @@ An occurrence scores by its surroundings and its relations to the slot. Its name
 logit, from the dynamic embedding itself. A new name is then chosen from the vocabulary.
 """
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
@@ -88,7 +90,7 @@ class CopyNetwork(CompletionNetwork, NamedNodes):
             logits = logits + weights.gather(2, inputs["relations"][relation].long())
         return torch.cat([new_name, logits], 2)
 
-    def loss(self, inputs: Tensors, outputs: tuple[Tensor, Tensor]) -> Tensor:
+    def loss(self, inputs: Tensors, outputs: Sequence[Tensor]) -> Tensor:
         """A name that has occurred may be copied from any of its occurrences. Only the others are asked for."""
         by_value, by_occurrence = outputs
         asked_target = rows(inputs["target"][:, None], inputs["asked"])

@@ -3,6 +3,8 @@
 They are the model of Li, Wang, Lyu and King (2018), with static or dynamic embeddings.
 """
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
@@ -75,7 +77,7 @@ class NextValueNetwork(CompletionNetwork, ValuedNodes):
         shares = torch.cat([value_logits.masked_fill(inputs["seen"], NEVER), occurrence_logits], 1).softmax(1)
         return shares[:, : self.values], shares[:, self.values :]
 
-    def loss(self, inputs: Tensors, outputs: tuple[Tensor, Tensor]) -> Tensor:
+    def loss(self, inputs: Tensors, outputs: Sequence[Tensor]) -> Tensor:
         """Appendix A.1. An unknown value counts only where the pointer can reach it."""
         by_value, by_entry = outputs
         right_entries = by_entry * inputs["is_copy"]  # [S, K + SPAN]

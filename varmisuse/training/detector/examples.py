@@ -11,15 +11,18 @@ from varmisuse.runtime.values import shuffle_placeholders
 from varmisuse.syntax.tree.units import Use
 from varmisuse.training.corpus.injection import inject
 from varmisuse.training.data import Dataset
+from varmisuse.training.detector.teacher import Teacher
 
 _BUGGY_SHARE = 0.5
 
 
-def slots_example(data: Dataset, members: Index, settings: DetectorSettings) -> Inputs:
-    """Ask for the written variable at every slot."""
-    batch = Batch(data.units(members), data.words, data.first_words(members))
+def slots_example(data: Dataset, members: Index, settings: DetectorSettings, teacher: Teacher | None = None) -> Inputs:
+    """Ask for the written variable at every slot, or for what a teacher makes of it."""
+    units = data.units(members)
+    batch = Batch(units, data.words, data.first_words(members))
+    share = teacher.shares(batch, units) if teacher else batch.written.astype(np.float32)  # [pair]
     column = ramp(batch.sizes)  # [pair]: its number among its slot's candidates
-    return network_inputs(batch, settings) | {"column": column, "target": column[batch.written]}
+    return network_inputs(batch, settings) | {"column": column, "share": share, "target": column[batch.written]}
 
 
 def pointer_example(data: Dataset, members: Index, settings: DetectorSettings, random: np.random.Generator) -> Inputs:

@@ -17,6 +17,7 @@ from varmisuse.training.checkpoint import Progress
 from varmisuse.training.detector.calibration import calibrate
 from varmisuse.training.detector.examples import pointer_example, slots_example
 from varmisuse.training.detector.network import Detector
+from varmisuse.training.detector.teacher import Teacher
 from varmisuse.training.export import load_weights, network_parts, write_model
 from varmisuse.training.unit_job import UnitJob
 
@@ -43,6 +44,7 @@ class DetectorJob(UnitJob[DetectorSettings]):
     settings_type = DetectorSettings
     unit_noun = "functions"
     fewest_units = 50
+    teacher: Teacher | None = None  # of a network that is being widened
 
     @property
     def command(self) -> str:
@@ -73,16 +75,26 @@ class DetectorJob(UnitJob[DetectorSettings]):
     def adaptable(self, base: Path) -> Detector:
         network = load_detector(base)
         if self._widens and not network.settings.is_wide:
-            return network.widened()
+            return self._widened(network)
         keeps_ranker = Model.load(base).ranker is not None and not self.run.fixes
         if keeps_ranker:
             # The ranker reads the hidden vector, whose units must keep their meaning.
             network.objective.requires_grad_(False)
         return network
 
+    def _widened(self, narrow: Detector) -> Detector:
+        asked = self.run.plan.recipe.network
+        assert isinstance(asked, DetectorSettings)
+        wide = narrow.widened(asked)
+        # The pieces were learned from more code. With them free, a second pass learns functions by heart.
+        wide.get_parameter("encoder.piece_table").requires_grad_(False)
+        self.teacher = Teacher(narrow, self.run.hardware)
+        return wide
+
     def example(self, batch: Index, random: np.random.Generator) -> Inputs:
         if self.settings.objective == "slots":
-            return slots_example(self.data, batch, self.settings)
+            is_held_out = self.data.is_held_out[batch[0]]
+            return slots_example(self.data, batch, self.settings, None if is_held_out else self.teacher)
         return pointer_example(self.data, batch, self.settings, random)
 
     def finish(self, folder: Path, progress: Progress) -> str:

@@ -1,5 +1,7 @@
 """The `pointer` objective of the paper's section 3.3: point at an injected bug, and at its repair."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
@@ -28,7 +30,7 @@ class PointerObjective(nn.Module):
         fix = self.fix(rows(states, inputs["occurrence_node"]))[:, 0].float()
         return bug.clamp(-_LARGEST_LOGIT, _LARGEST_LOGIT), fix.clamp(-_LARGEST_LOGIT, _LARGEST_LOGIT)
 
-    def loss(self, inputs: Tensors, outputs: tuple[Tensor, Tensor]) -> Tensor:
+    def loss(self, inputs: Tensors, outputs: Sequence[Tensor]) -> Tensor:
         """Return the cross-entropy of both pointers, summed over units. Every occurrence of the repair is right."""
         bug, fix = outputs
         has_bug = inputs["target"]  # [unit]

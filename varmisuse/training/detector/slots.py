@@ -1,5 +1,7 @@
 """The `slots` objective: at every slot, predict the variable from all that does not see that slot."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
@@ -37,6 +39,10 @@ class SlotsObjective(nn.Module):
         hidden = (self.mix_products(products) + self.mix_sums(sums)).relu()
         return self.score(hidden)[:, 0], hidden
 
+    def loss(self, inputs: Tensors, outputs: Sequence[Tensor]) -> Tensor:
+        """Return the loss, summed over slots."""
+        return slots_loss(inputs, outputs[0])
+
     def _query(self, inputs: Tensors, encoding: Encoding) -> Tensor:
         """Return [S, query]: what stands around each slot."""
         context_names = rows(encoding.names, inputs["slot_context"])  # [S, 3, embedding]
@@ -66,9 +72,10 @@ class SlotsObjective(nn.Module):
         features: Tensor = self.features(inputs["features"].T)
         return key + features
 
-    def loss(self, inputs: Tensors, outputs: tuple[Tensor, Tensor]) -> Tensor:
-        """Return the cross-entropy of the written variables, summed over slots."""
-        logits = outputs[0].float()
-        table = logits.new_full((len(inputs["target"]), MOST_CANDIDATES), NEVER)  # [S, candidate]
-        table[inputs["slot"], inputs["column"]] = logits
-        return nn.functional.cross_entropy(table, inputs["target"], reduction="sum")
+
+def slots_loss(inputs: Tensors, logits: Tensor) -> Tensor:
+    """Return the cross-entropy of the pairs' logits [P] against their wanted shares, summed over slots."""
+    table = logits.new_full((len(inputs["target"]), MOST_CANDIDATES), NEVER, dtype=torch.float32)  # [S, candidate]
+    table[inputs["slot"], inputs["column"]] = logits.float()
+    log_probability = table.log_softmax(1)[inputs["slot"], inputs["column"]]
+    return -(inputs["share"] * log_probability).sum()

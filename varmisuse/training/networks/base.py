@@ -1,5 +1,7 @@
 """What training and the export need of a network that reads units."""
 
+from collections.abc import Sequence
+
 from torch import Tensor, nn
 
 from varmisuse.runtime.kinds.common import EncoderSettings
@@ -11,14 +13,16 @@ SAMPLE = "def f(a, b):\n    c = a + b\n    return c, a\n\ndef g(d, e):\n    retu
 
 
 class Network(nn.Module):
-    """Maps a batch's inputs to two outputs."""
+    """Maps a batch's inputs to its outputs."""
+
+    eight_bits = False  # whether its largest weights are stored so
 
     def __init__(self, settings: EncoderSettings, vocabulary: Vocabulary) -> None:
         super().__init__()
         self.settings = settings
         self.vocabulary = vocabulary
 
-    def loss(self, inputs: Tensors, outputs: tuple[Tensor, Tensor]) -> Tensor:
+    def loss(self, inputs: Tensors, outputs: Sequence[Tensor]) -> Tensor:
         """Return the loss, summed over the rows of `inputs["target"]`."""
         raise NotImplementedError
 

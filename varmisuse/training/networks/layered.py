@@ -53,6 +53,8 @@ class NamedNodes(nn.Module):
     def embed(self, inputs: Tensors) -> tuple[Tensor, Tensor]:
         """Return the embeddings of the batch's distinct names, and of each node's type and role."""
         pieces = rows(self.piece_table, inputs["pieces"])  # [names, PIECES, embedding]
+        if pieces.dtype == torch.int8:
+            pieces = pieces.float() * rows(self.get_buffer("piece_table_scale"), inputs["pieces"])
         names = (pieces * self.piece_gates).sum(1)
         syntax = rows(self.type_table, inputs["type"]) + rows(self.role_table, inputs["role"])  # [N, embedding]
         return names, syntax

@@ -15,9 +15,11 @@ from varmisuse.detect.ranker.evidence.beliefs import beliefs, rivals
 from varmisuse.detect.ranker.evidence.data_flow import data_flow
 from varmisuse.detect.ranker.evidence.manner import manner
 from varmisuse.detect.ranker.evidence.repetition import repetition, subtrees_of, twins
+from varmisuse.detect.ranker.evidence.setting import setting
 from varmisuse.detect.ranker.evidence.sides import sides_of
 from varmisuse.detect.ranker.evidence.sorts import company, sorts
 from varmisuse.detect.ranker.evidence.spelling import spelling
+from varmisuse.detect.ranker.evidence.traits import traits
 from varmisuse.runtime.lanes import Index
 
 
@@ -35,13 +37,15 @@ def evidence(scores: Scores, pairs: Index, strings: Sequence[str]) -> Floats:
     columns |= manner(batch, sides, strings)
     columns |= company(batch, sides)
     columns |= sorts(batch, sides, columns)
+    columns |= traits(batch, sides, strings)
+    columns |= setting(batch, sides, strings)
     borrowed_features = scores.features[: len(PAIR_FEATURE_NAMES)]
     parts = [
         stacked(columns, names.BEFORE_BORROWED).T,
         borrowed_features[:, sides.suggested.pair].T,
         borrowed_features[:, sides.found.pair].T,
-        scores.hidden[sides.suggested.pair],
-        scores.hidden[sides.found.pair],
+        scores.hidden_of(sides.suggested.pair),
+        scores.hidden_of(sides.found.pair),
         stacked(columns, names.AFTER_BORROWED).T,
     ]
     return np.hstack(parts, dtype=np.float32)
