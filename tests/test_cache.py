@@ -18,7 +18,7 @@ def database():
 def test_a_repeat_scan_checks_nothing_whatever_its_level_or_the_files_names(scan, monkeypatch):
     write("a.py")
     (first,) = scan()
-    monkeypatch.setattr(check, "check", None)
+    monkeypatch.setattr(check, "check_all", None)
     os.rename("a.py", "b.py")
     assert scan("--min-confidence", "low") == [first | {"path": "b.py"}]
 

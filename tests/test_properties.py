@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from varmisuse import scan_text
-from varmisuse.scan.check import check
+from varmisuse.scan.check import check_all
 from varmisuse.scan.models import choose_models
 from varmisuse.scan.outcome import Task
 
@@ -57,7 +57,7 @@ def mangled(draw):
 @given(mangled())
 def test_any_bytes_give_findings_or_a_message(data):
     for name in ("a.py", "a.js", "a.ts", "a.ipynb", "a.vue"):
-        outcome = check(Task(name, choose_models([]), True, data))
+        (outcome,) = check_all([Task(name, choose_models([]), True, data)])
         assert "\n" not in outcome.problem
         for finding in outcome.findings:
             text, start = finding.detail.span.excerpt

@@ -1,14 +1,15 @@
 """From parsed code to detections: suspect, rank, merge rivals, and give each survivor a confidence and a level.
 
-A scan and an evaluation call `detect`. Calibration takes the same steps one at a time, because it fits the ranker
+A scan and an evaluation call `detect_all`. Calibration takes the same steps one at a time, because it fits the ranker
 and the levels that lie between them.
 """
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from varmisuse.detect.detection import Detection
-from varmisuse.detect.network.model import Model, U
+from varmisuse.detect.network.model import Model
 from varmisuse.detect.network.scores import Floats
 from varmisuse.detect.ranker.model import Ranker
 from varmisuse.detect.rivals import best_explanation, merge_rivals, other_half_of_swap
@@ -16,44 +17,76 @@ from varmisuse.detect.suspects import Suspects, find_suspects
 from varmisuse.detect.wording import Wording
 from varmisuse.runtime.levels import level_of, reaches
 from varmisuse.syntax.parse import Parsed
-from varmisuse.syntax.tree.units import PlacedUnit
+from varmisuse.syntax.tree.units import PlacedUnit, Unit
 
 _LARGEST_EXPONENT = 700  # `math.exp` overflows a little above this
 _SECOND_LOOK_FROM = "medium"  # below it, a second look at the rivals would cost more than the scan
 
 
-def detect(parsed: Parsed, model: Model, only: Sequence[PlacedUnit] | None = None) -> list[Detection]:
-    """Return a file's detections at every confidence, in order of position. `only` narrows it to some of its units.
+class Reading(NamedTuple):
+    """A file, and those of its units that are to be read."""
 
-    What is found in a unit depends on no other unit. The editor server counts on that.
+    parsed: Parsed
+    units: Sequence[PlacedUnit]
+    keeps_faint: bool = True  # the detections below every level, which outnumber the rest tenfold
+
+
+def detect(parsed: Parsed, model: Model, only: Sequence[PlacedUnit] | None = None) -> list[Detection]:
+    """Return a file's detections at every confidence, in order of position. `only` narrows it to some of its units."""
+    units = model.units_of(parsed) if only is None else only
+    (detections,) = detect_all([Reading(parsed, units)], model)
+    return detections
+
+
+def detect_all(readings: Sequence[Reading], model: Model) -> list[list[Detection]]:
+    """Return the detections of each file. Small files share batches, which fills the network's lanes.
+
+    What is found in a unit depends on no other unit. The cache and the editor server count on that.
     """
-    to_read = model.units_of(parsed) if only is None else only
+    units: list[PlacedUnit] = []
+    file_of_unit: list[int] = []
+    strings: list[str] = []
+    first_strings: list[int] = []  # by unit
+    for file, reading in enumerate(readings):
+        units += reading.units
+        file_of_unit += [file] * len(reading.units)
+        first_strings += [len(strings)] * len(reading.units)
+        strings += reading.parsed.strings if reading.units else []
+
     description = model.description
-    detections: dict[int, Detection] = {}  # by offset
-    wording = Wording(parsed)
-    batches = suspects_in(to_read, parsed.strings, model, with_evidence=model.ranker is not None)
-    for units, suspects in batches:
+    wordings = [Wording(reading.parsed) for reading in readings]
+    by_offset: list[dict[int, Detection]] = [{} for _ in readings]
+    batches = suspects_in(units, strings, model, with_evidence=model.ranker is not None, first_strings=first_strings)
+    for members, suspects in batches:
         logits = rank(suspects, model.ranker)
         for row in merge_rivals(suspects, logits).tolist():
-            unit = units[suspects.unit[row]]
+            number = members[suspects.unit[row]]
+            unit, file = units[number], file_of_unit[number]
             confidence = confidence_of(float(logits[row]), description.confidence_offset)
             level = level_of(confidence, description.thresholds)
+            if level is None and not readings[file].keeps_faint:
+                continue
             other_half = None
             if description.settings.is_wide:
                 if reaches(level, confidence, _SECOND_LOOK_FROM):
-                    row = best_explanation(model, unit, parsed.strings, suspects, logits, row)
+                    row = best_explanation(model, unit, readings[file].parsed.strings, suspects, logits, row)
                 other_half = other_half_of_swap(unit, suspects, logits, row) if level else None
-            detection = wording.detection(unit, suspects, row, other_half, confidence, level)
+            detection = wordings[file].detection(unit, suspects, row, other_half, confidence, level)
             if detection:
-                detections.setdefault(detection.offset, detection)
-    return [detections[offset] for offset in sorted(detections)]
+                by_offset[file].setdefault(detection.offset, detection)
+    return [[detections[offset] for offset in sorted(detections)] for detections in by_offset]
 
 
 def suspects_in(
-    units: Sequence[U], strings: Sequence[str], model: Model, *, with_evidence: bool
-) -> Iterator[tuple[list[U], Suspects]]:
-    """Run the network, and yield each batch's units with their suspects."""
-    for members, scores in model.score_units(units, strings):
+    units: Sequence[Unit],
+    strings: Sequence[str],
+    model: Model,
+    *,
+    with_evidence: bool,
+    first_strings: Sequence[int] | None = None,
+) -> Iterator[tuple[list[int], Suspects]]:
+    """Run the network, and yield the numbers of each batch's units, with their suspects."""
+    for members, scores in model.score_units(units, strings, first_strings=first_strings):
         yield members, find_suspects(scores, strings, with_evidence=with_evidence)
 
 

@@ -71,10 +71,8 @@ def contenders_of(suspects: Suspects, logits: Floats, row: int) -> Index:
 def fits(model: Model, unit: Unit, strings: Sequence[str], suspects: Suspects, rows: Index) -> Floats:
     """Return [row]: the log-likelihood of all the names in the unit, with that row's repair made."""
     repaired = [with_variable_at(unit, suspects.node[row], suspects.suggested[row]) for row in rows]
-    numbers = {id(each): number for number, each in enumerate(repaired)}
     totals = np.zeros(len(rows), np.float32)
     for members, scores in model.score_units(repaired, strings, Purpose.TRAINING):
-        by_unit = np.bincount(scores.batch.unit[scores.batch.slots], scores.log_probability[scores.written])
-        for member, total in zip(members, by_unit, strict=False):
-            totals[numbers[id(member)]] = total
+        unit_of_slot = scores.batch.unit[scores.batch.slots]
+        totals[members] = np.bincount(unit_of_slot, scores.log_probability[scores.written], len(members))
     return totals

@@ -11,7 +11,8 @@ from varmisuse.scan.outcome import Models, Outcome, Task
 from varmisuse.syntax.embedded.kinds import suffix_of
 from varmisuse.workers import map_unordered
 
-_CHUNK_BYTES = 40_000  # what a worker is handed at once, and the least that is worth starting one for
+# What a worker is handed at once, in bytes. Less is not worth starting one for, and all of it is held in memory.
+_SMALLEST_CHUNK, _LARGEST_CHUNK = 40_000, 300_000
 _FILE_OVERHEAD = 1000  # the fixed cost of a file, in bytes of source
 
 
@@ -60,32 +61,28 @@ def _stored(task: Task, keys: Keys, cache: Cache) -> Outcome | None:
 def _checked(tasks: Sequence[Task], waiting: list[int], jobs: int) -> Iterator[tuple[int, Outcome]]:
     if not waiting:
         return
-    import varmisuse.scan.check  # noqa: F401  (once, before the fork, and never for a fully cached scan)
+    from varmisuse.scan.check import check_all  # once, before the fork, and never for a fully cached scan
 
-    chunks = _chunks({index: cost_of(tasks[index]) for index in waiting})
+    chunks = _chunks({index: cost_of(tasks[index]) for index in waiting}, jobs)
     work = [[tasks[index] for index in chunk] for chunk in chunks]
-    with closing(map_unordered(_check_all, work, jobs)) as results:
+    with closing(map_unordered(check_all, work, jobs)) as results:
         for number, chunk_outcomes in results:
             yield from zip(chunks[number], chunk_outcomes, strict=True)
 
 
-def _chunks(costs: dict[int, int]) -> list[list[int]]:
-    """Group tasks, largest first, so that no worker is left alone with a big file at the end."""
+def _chunks(costs: dict[int, int], jobs: int) -> list[list[int]]:
+    """Group tasks, largest first. The groups shrink as the work runs out, so that no worker is left alone with one."""
     chunks: list[list[int]] = []
-    filled = _CHUNK_BYTES
+    remaining = sum(costs.values())
+    room = 0
     for index in sorted(costs, key=costs.__getitem__, reverse=True):
-        if filled >= _CHUNK_BYTES:
+        if room <= 0:
             chunks.append([])
-            filled = 0
+            room = min(max(remaining // (2 * jobs), _SMALLEST_CHUNK), _LARGEST_CHUNK)
         chunks[-1].append(index)
-        filled += costs[index]
+        room -= costs[index]
+        remaining -= costs[index]
     return chunks
-
-
-def _check_all(tasks: list[Task]) -> list[Outcome]:
-    from varmisuse.scan.check import check
-
-    return [check(task) for task in tasks]
 
 
 def cost_of(task: Task) -> int:

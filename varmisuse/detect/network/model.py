@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TypeVar
+
+import numpy as np
 
 from varmisuse.detect.network.batch import Batch, Purpose
 from varmisuse.detect.network.inputs import network_inputs
@@ -16,9 +17,10 @@ from varmisuse.syntax.parse import Parsed
 from varmisuse.syntax.tree.units import PlacedUnit, Unit
 from varmisuse.syntax.tree.wide import wide_units
 
-BATCH_SIZE = 10_000  # nodes, weighted by their unit's variables, since memory goes with the pairs
+BATCH_NODES = 5000  # with more, the network's arrays leave the processor's cache
+_FEWEST_LANES = 8  # unless they would be too few for the LSTMs to run well
+LARGEST_BATCH = 40_000  # nodes, weighted by their unit's variables, since memory goes with the pairs
 _DOUBLING_VARIABLES = 16  # so many make a node count twice
-U = TypeVar("U", bound=Unit)
 
 
 class Model(Runtime[DetectorDescription]):
@@ -43,17 +45,22 @@ class Model(Runtime[DetectorDescription]):
         return Scores(batch, first, second, inputs["features"], *chosen)
 
     def score_units(
-        self, units: Sequence[U], strings: Sequence[str], purpose: Purpose = Purpose.SCAN
-    ) -> Iterator[tuple[list[U], Scores]]:
-        """Score units that share a table of strings, in batches of similar lengths.
+        self,
+        units: Sequence[Unit],
+        strings: Sequence[str],
+        purpose: Purpose = Purpose.SCAN,
+        first_strings: Sequence[int] | None = None,
+    ) -> Iterator[tuple[list[int], Scores]]:
+        """Score units in batches of similar lengths, and yield the numbers of each batch's units with its scores.
 
-        A scan passes one file at a time, so not even rounding depends on what else is scanned.
+        If several files' tables of strings are joined, `first_strings` says where each unit's starts.
         """
         if not units:
             return
         words = self.vocabulary.lookup(strings)
+        first_words = np.zeros(len(units), np.int64) if first_strings is None else np.array(first_strings)
         for members in _batches(units):
-            batch = Batch(members, words, purpose=purpose)
+            batch = Batch([units[number] for number in members], words, first_words[members], purpose)
             if len(batch.slots):
                 yield members, self.score(batch)
 
@@ -69,16 +76,20 @@ class Model(Runtime[DetectorDescription]):
         return Ranker(arrays, columns)
 
 
-def _batches(units: Sequence[U]) -> Iterator[list[U]]:
-    """Group units, from the longest down."""
-    members: list[U] = []
-    size = 0
-    for unit in reversed(sorted(units, key=lambda unit: len(unit.nodes))):  # noqa: C413 (ties are reversed too)
-        members.append(unit)
-        size += len(unit.nodes) * (_DOUBLING_VARIABLES + len(unit.variables)) // _DOUBLING_VARIABLES
-        if size >= BATCH_SIZE:
+def _batches(units: Sequence[Unit]) -> Iterator[list[int]]:
+    """Group the numbers of units, from the longest unit down."""
+    lengths = [len(unit.nodes) for unit in units]
+    members: list[int] = []
+    nodes = size = 0
+    for number in sorted(range(len(units)), key=lengths.__getitem__, reverse=True):
+        members.append(number)
+        nodes += lengths[number]
+        size += lengths[number] * (_DOUBLING_VARIABLES + len(units[number].variables)) // _DOUBLING_VARIABLES
+        fills_lanes = nodes >= max(BATCH_NODES, _FEWEST_LANES * lengths[members[0]])
+        if fills_lanes or size >= LARGEST_BATCH:
             yield members
-            members, size = [], 0
+            members = []
+            nodes = size = 0
     if members:
         yield members
 

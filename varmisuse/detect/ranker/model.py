@@ -6,6 +6,8 @@ import numpy as np
 
 from varmisuse.detect.network.scores import Floats
 
+_DECIMALS = 4  # of a logit; the rest is the rounding of the network's arithmetic
+
 
 def standardized(evidence: Floats, mean: Floats, scale: Floats) -> Floats:
     """Return the ranker's inputs. The bound is wide, since the plainest bugs lie far out."""
@@ -24,7 +26,8 @@ class Ranker:
 
     def __call__(self, evidence: Floats) -> Floats:
         """Map [suspect, input] to [suspect]."""
-        inputs = standardized(evidence[:, self.columns], self.mean, self.scale)
+        # In single precision, the last digits of a sum would depend on how many suspects there are.
+        inputs = standardized(evidence[:, self.columns], self.mean, self.scale).astype(np.float64)
         hidden = np.maximum(inputs @ self.first + self.bias, 0)
-        logits: Floats = inputs @ self.linear + hidden @ self.second + self.offset
-        return logits
+        logits = inputs @ self.linear + hidden @ self.second + self.offset
+        return np.asarray(logits.round(_DECIMALS), np.float32)

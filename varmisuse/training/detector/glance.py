@@ -11,6 +11,7 @@ from varmisuse.training.networks.layers import Tensors, rows
 
 _BY_SLOT = ("slot_left", "slot_right", "slot_parent", "slot_occurrence", "slot_context")
 _BY_PAIR = ("candidate", "before", "after", "write")
+_PADDING = 2  # rows that are scored for nothing, since onnxruntime rounds a single row differently
 
 
 def new_glance(settings: DetectorSettings) -> SlotsObjective:
@@ -38,17 +39,22 @@ def after_a_glance(
     is_close = lead > -inputs["margin"]
 
     close_pairs = torch.zeros_like(written).scatter_add(0, slot, is_close.long())  # [S]: the written one is among them
-    is_open = (close_pairs > 1) | (written == written[0])  # the first always is, so that no tensor is empty
+    is_open = close_pairs > 1
     open_slots = is_open.nonzero()[:, 0]
     kept = (is_close & rows(is_open, slot)).nonzero()[:, 0]
 
     few = dict(inputs)
-    few |= {name: rows(inputs[name], open_slots) for name in _BY_SLOT}
-    few |= {name: rows(inputs[name], kept) for name in _BY_PAIR}
-    few["slot"] = rows(is_open.long().cumsum(0) - 1, rows(slot, kept))
-    few["features"] = inputs["features"].index_select(1, kept)
-    exact, hidden = objective(few, encoding)
+    few |= {name: rows(inputs[name], _padded(open_slots)) for name in _BY_SLOT}
+    few |= {name: rows(inputs[name], _padded(kept)) for name in _BY_PAIR}
+    number_among_open = is_open.long().cumsum(0) + (_PADDING - 1)  # [S]
+    few["slot"] = _padded(rows(number_among_open, rows(slot, kept)))
+    few["features"] = inputs["features"].index_select(1, _padded(kept))
+    exact, hidden = (output[_PADDING:] for output in objective(few, encoding))
 
     written_logit = rows(rough.scatter(0, kept, exact), written)
     logits = (lead + rows(written_logit, slot)).scatter(0, kept, exact)
     return logits, hidden, kept
+
+
+def _padded(index: Tensor) -> Tensor:
+    return torch.cat([index.new_zeros(_PADDING), index])

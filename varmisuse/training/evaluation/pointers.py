@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from varmisuse.detect.network.batch import Purpose
-from varmisuse.detect.network.model import Model, U
+from varmisuse.detect.network.model import Model
 from varmisuse.detect.network.scores import Scores
+from varmisuse.syntax.tree.units import Unit
+
+U = TypeVar("U", bound=Unit)
 
 
 class Peak(NamedTuple):
@@ -26,7 +29,7 @@ def peaks(model: Model, units: Sequence[U], strings: Sequence[str]) -> Iterator[
         best_first = np.lexsort((-scores.bug_logits, unit_of_slot))
         _, first_of_unit = np.unique(unit_of_slot[best_first], return_index=True)
         for slot in best_first[first_of_unit].tolist():
-            yield members[unit_of_slot[slot]], _peak_at(scores, slot)
+            yield units[members[unit_of_slot[slot]]], _peak_at(scores, slot)
 
 
 def _peak_at(scores: Scores, slot: int) -> Peak:

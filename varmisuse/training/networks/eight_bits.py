@@ -1,4 +1,4 @@
-"""Twins of the largest layers that store their weights in eight bits. They are only ever exported, never run or trained.
+"""Twins of the largest layers that store their weights in eight bits. They are exported, and never run or trained.
 
 onnxruntime rounds an LSTM's inputs and states to eight bits too, on a scale that it takes from their extremes over all
 lanes. One lane more holds those extremes fixed, so that a sequence's result does not depend on what lies beside it.
