@@ -1,96 +1,126 @@
 """A whole file's attributes and outer names, from which each of its wide units takes some."""
 
-from collections import Counter, defaultdict
-from collections.abc import Set
+from collections import defaultdict
+from collections.abc import Mapping, Set
+from heapq import nsmallest
 
 import numpy as np
 from numpy.typing import NDArray
 
 from varmisuse.syntax.table import Mode
-from varmisuse.syntax.tree.encoding import MODULE
+from varmisuse.syntax.tree.drafts import LARGEST_BYTE, MODULE, VariableRow
 from varmisuse.syntax.tree.pools import Pool
+from varmisuse.syntax.tree.scopes import Variable
 from varmisuse.syntax.tree.sorts import Sorts
-from varmisuse.syntax.tree.units import BUILTIN, HAS_NAMESAKE, ONCE, UNDEFINED, UNREAD
+from varmisuse.syntax.tree.units import BUILTIN, HAS_NAMESAKE, ONCE, UNREAD, Origin, Use
 from varmisuse.syntax.tree.walk import Outline
 
-Owner = tuple[int, int]  # the type and the name of the node before an attribute's dot
+NEAR_OUTER_NAMES = 4
+UNREAD_OUTER_NAMES = 3  # that the file declares, and reads nowhere outside the unit
+
+# Looking up a member of an enum is slow.
+_READS, _ASSIGNS, _DEFINES = Mode.READ, Mode.ASSIGN, Mode.DEFINITION
+_READ, _TARGET, _OUTER = Use.READ.value, Use.TARGET.value, Origin.OUTER.value
 
 
 class Attributes:
-    """The attributes that are not called."""
+    """The attributes that are not called. An *owner* is the type and the name of the node before the dot."""
 
-    def __init__(self, outline: Outline, sorts: Sorts, names: NDArray[np.int32]) -> None:
-        """`names` is that of each node."""
-        self.traits = _attribute_traits(sorts, names, len(outline.strings))  # by name
-        self.owners: dict[int, Owner] = {}  # by node
-        self.pools: defaultdict[Owner, Pool] = defaultdict(Pool)
-        self.first_nodes: dict[int, int] = {}  # by name
-        for node in np.flatnonzero(sorts.is_attribute).tolist():
-            name = outline.names[node]
-            owner = (outline.types[node + 1], outline.names[node + 1])
-            self.owners[node] = owner
-            self.pools[owner].add(node, name)
-            self.first_nodes.setdefault(name, node)
+    def __init__(self, outline: Outline, sorts: Sorts, names: NDArray[np.int32], undefined: int) -> None:
+        """`names` is that of each node, and `undefined` the trait of an attribute that the file does not define."""
+        nodes = np.flatnonzero(sorts.is_attribute)
+        uses = np.where(sorts.is_assigned[nodes], Use.ATTRIBUTE_WRITE.value, Use.ATTRIBUTE_READ.value)
+        self.uses: dict[int, int] = dict(zip(nodes.tolist(), uses.tolist(), strict=True))  # by node
+        self.first_nodes = {outline.names[node]: node for node in reversed(self.uses)}  # by name
 
+        by_owner = defaultdict(list)
+        for node in self.uses:
+            by_owner[outline.types[node + 1], outline.names[node + 1]].append(node)
+        self.pools: dict[int, Pool] = {}  # by node, that of its owner
+        for own_nodes in by_owner.values():
+            self.pools.update(dict.fromkeys(own_nodes, Pool(own_nodes, outline.names)))
 
-def _attribute_traits(sorts: Sorts, names: NDArray[np.int32], strings: int) -> list[int]:
-    """A name that stands in any other way than read after a dot, be it as a method or a key, counts as defined."""
-    uses = np.bincount(names, minlength=strings)
-    reads = np.bincount(names[sorts.is_member & ~sorts.is_assigned], minlength=strings)
-    traits = UNDEFINED * (reads == uses) + UNREAD * (reads == 0) + ONCE * (uses == 1)
-    return list(traits.tolist())
+        # A name that stands in any other way than read after a dot, be it as a method or a key, counts as defined.
+        counts = np.bincount(names)
+        reads = np.bincount(names[sorts.is_member & ~sorts.is_assigned], minlength=len(counts))
+        traits = undefined * (reads == counts) + UNREAD * (reads == 0) + ONCE * (counts == 1)
+        self.traits: list[int] = traits.tolist()  # by name
 
 
 class OuterNames:
     """The names that no function declares: the module's variables and definitions, imports and builtins."""
 
-    def __init__(self, outline: Outline, sorts: Sorts, local_nodes: Set[int], builtins: Set[str]) -> None:
-        self.pool = Pool()
-        self.never_read = Pool()
-        self.reads: Counter[int] = Counter(outline.used_outside)  # by name, calls included
-        self.is_slot: dict[int, bool] = {}  # of each node that reads or assigns one
-        self.declarations: dict[int, int] = {}  # by name, the node of each variable and import of the module
+    def __init__(
+        self, outline: Outline, sorts: Sorts, locals_by_node: Mapping[int, Variable], builtins: Set[str], undefined: int
+    ) -> None:
+        """`undefined` is the trait of a name that the file does not define."""
+        self.uses: dict[int, int] = {}  # of each node that can be a slot
+        self.read_nodes: set[int] = set()  # called ones too
+        self._reads = dict.fromkeys(outline.used_outside, 1)  # by name
         self._declared = outline.functions[MODULE].names
-        self._strings = outline.strings.texts
-        self._builtins = builtins
+        self._declarations: dict[int, int] = {}  # by name, the node of each variable and import of the module
         self._bound: set[int] = set()  # in any way, by a class or through `global` too
-        self._local_names = {outline.names[node] for node in local_nodes}
+        names = outline.names
+        pooled = self._sort_nodes(outline, sorts, locals_by_node)
+        self.pool = Pool(pooled, names)
+        unread = [node for name, node in self._declarations.items() if name not in self._reads]
+        self._never_read = Pool(unread, names)
 
+        # By name
+        self.first_nodes = {names[node]: node for node in reversed(pooled)}  # its declaration, if it has one
+        self.traits: dict[int, int] = {}
+        local_names = {variable.name for variable in locals_by_node.values()}
+        for name in self.first_nodes:
+            if name in self._declared:
+                self.first_nodes[name] = self._declared[name].node
+            self.traits[name] = HAS_NAMESAKE if name in local_names else 0
+            if name not in self._bound:
+                self.traits[name] |= BUILTIN if outline.strings.texts[name] in builtins else undefined
+
+    def offered(self, first_node: int, last_node: int, reads_inside: dict[int, int]) -> list[int]:
+        """Return the candidates of the function between two nodes: the nearest names, and some unread ones."""
+        unread = self._never_read.nearest(first_node, last_node, 2 * UNREAD_OUTER_NAMES)
+        for name, reads in reads_inside.items():
+            if name in self._declarations and reads == self._reads[name]:
+                unread.append(name)
+
+        def distance(name: int) -> tuple[int, int]:
+            node = self._declarations[name]
+            return max(first_node - node, node - last_node), node
+
+        if len(unread) > UNREAD_OUTER_NAMES:
+            unread = nsmallest(UNREAD_OUTER_NAMES, unread, key=distance)
+        return self.pool.nearest(first_node, last_node, NEAR_OUTER_NAMES) + unread
+
+    def rows(self, names: list[int], reads_inside: dict[int, int]) -> list[VariableRow]:
+        """Describe some names to a unit. One is *captured* if it is a variable, and no function, class or import."""
+        rows = []
+        for name in names:
+            is_variable = name in self._declared and self._declared[name].mode is not _DEFINES
+            elsewhere = self._reads.get(name, 0) - reads_inside.get(name, 0)
+            rows.append((name, _OUTER, is_variable, False, min(elsewhere, LARGEST_BYTE)))
+        return rows
+
+    def _sort_nodes(self, outline: Outline, sorts: Sorts, locals_by_node: Mapping[int, Variable]) -> list[int]:
+        """Note what each outer name does, and return the nodes that are slots or declarations."""
         is_plain_name = sorts.is_plain_name.tolist()
-        for node, (_, mode) in sorted(outline.occurrences.items()):
-            if mode is None or node in local_nodes:
+        pooled = []
+        for node in sorted(outline.occurrences.keys() - locals_by_node.keys()):
+            _, mode = outline.occurrences[node]
+            if mode is None:
                 continue
             name = outline.names[node]
-            if mode is Mode.READ:
-                self.reads[name] += 1
+            if mode is _READS:
+                self._reads[name] = self._reads.get(name, 0) + 1
+                self.read_nodes.add(node)
             else:
                 self._bound.add(name)
-            if mode is Mode.READ or (mode is Mode.ASSIGN and sorts.is_assigned[node]):
-                self.is_slot[node] = is_plain_name[node]
-            if is_plain_name[node]:
-                self._add(node, name)
-        for name, node in self.declarations.items():
-            if not self.reads[name]:
-                self.never_read.add(node, name)
-
-    def is_module_variable(self, name: int) -> bool:
-        """Return whether the module declares a name as a variable, and not as a function, a class or an import."""
-        return name in self._declared and self._declared[name].mode is not Mode.DEFINITION
-
-    def traits(self, name: int) -> int:
-        """Return what the whole file says of a name."""
-        traits = HAS_NAMESAKE if name in self._local_names else 0
-        if name in self._bound:
-            return traits
-        return traits | (BUILTIN if self._strings[name] in self._builtins else UNDEFINED)
-
-    def first_node(self, name: int) -> int:
-        """Return a name's declaration, or else its first occurrence."""
-        return self._declared[name].node if name in self._declared else self.pool.first_nodes[name]
-
-    def _add(self, node: int, name: int) -> None:
-        is_declaration = name in self._declared and self._declared[name].node == node
-        if is_declaration:
-            self.declarations[name] = node
-        if is_declaration or node in self.is_slot:
-            self.pool.add(node, name)
+            if not is_plain_name[node]:
+                continue
+            if mode is _READS or (mode is _ASSIGNS and sorts.is_assigned[node]):
+                self.uses[node] = _READ if mode is _READS else _TARGET
+                pooled.append(node)
+            elif name in self._declared and self._declared[name].node == node:
+                self._declarations[name] = node
+                pooled.append(node)
+        return pooled

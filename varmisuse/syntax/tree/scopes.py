@@ -21,7 +21,6 @@ class Variable:
     mode: Mode
     scope: Scope
     node: int  # its first declaration
-    occurrences: int = 0
 
 
 class Scope:

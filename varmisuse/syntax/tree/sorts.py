@@ -23,7 +23,7 @@ class Sorts(NamedTuple):
     is_plain_name: Flags  # an identifier that is not called
 
 
-def sorts_of(outline: Outline, nodes: NDArray[np.void], parents: NDArray[np.int32]) -> Sorts:
+def sorts_of(outline: Outline, nodes: NDArray[np.void], parents: NDArray[np.int64]) -> Sorts:
     """`nodes` and `parents` are those of the whole outline."""
     strings = list(outline.strings)
     types = np.unique(nodes["type"]).tolist()

@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable, Iterator
 
 from varmisuse.syntax.table import Language
-from varmisuse.syntax.tree.encoding import MODULE, UnitEncoder
+from varmisuse.syntax.tree.drafts import MODULE
+from varmisuse.syntax.tree.encoding import UnitEncoder
 from varmisuse.syntax.tree.units import PlacedUnit
 from varmisuse.syntax.tree.walk import Outline
 
@@ -15,19 +16,21 @@ LONGEST_UNIT = 1500  # longer code is read in equal windows, which keeps the cos
 
 def split(
     outline: Outline, language: Language, new_encoder: Callable[[Outline, Language], UnitEncoder] = UnitEncoder
-) -> Iterator[PlacedUnit]:
-    """Yield every unit that is free of syntax errors and has a read with something to confuse it with."""
+) -> list[PlacedUnit]:
+    """Return every unit that is free of syntax errors and has a name with something to confuse it with."""
     if not outline.functions:
-        return
-    encoder = new_encoder(outline, language)
+        return []
+    return new_encoder(outline, language).encode(_members(outline))
+
+
+def _members(outline: Outline) -> Iterator[list[int]]:
+    """Yield the nodes of each unit."""
     for root, inner_roots in _roots(outline).items():
         if root in outline.broken:
             continue
         body = _body(outline, root, inner_roots)
         for start, stop in equal_windows(len(body), LONGEST_UNIT):
-            unit = encoder.encode([root, *body[start:stop]])
-            if unit is not None:
-                yield unit
+            yield [root, *body[start:stop]]
 
 
 def _roots(outline: Outline) -> dict[int, list[int]]:

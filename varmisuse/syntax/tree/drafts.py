@@ -1,0 +1,146 @@
+"""From drafts to the arrays of units. A file's units are made together, since each call of numpy costs many nodes."""
+
+from array import array
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, chain, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from varmisuse.syntax.tree.hints import Title
+from varmisuse.syntax.tree.units import NODE, VARIABLE, PlacedUnit
+from varmisuse.syntax.tree.walk import Outline
+
+MODULE = 0  # the outline's root
+LARGEST_BYTE = 255
+_DEEPEST = 30_000  # fits 16 bits
+
+VariableRow = tuple[int, int, bool, bool, int]  # the fields of VARIABLE
+
+
+class Draft(NamedTuple):
+    """A unit in plain lists. Nodes are numbered as in the outline."""
+
+    members: list[int]  # in order; the first is a function or the module
+    name: int  # that the first is given
+    # The nodes that name a variable, and for each, which one and how it is used
+    named: list[int]
+    numbers: list[int]
+    uses: list[int]
+    # The nodes that can be slots, and the row of `visible` for each
+    slots: list[int]
+    rows: list[int]
+    # By variable
+    variables: list[VariableRow]
+    declarations: list[int]  # nodes
+    visible: "array[int]"  # row after row
+
+
+class FileNodes:
+    """What is the same about a file's nodes, in whichever unit they land."""
+
+    def __init__(self, outline: Outline, titles: dict[int, Title], hints: dict[int, int]) -> None:
+        self._outline = outline
+        self._titles = titles
+        self.links = np.array([outline.parents, outline.statements, outline.ends], np.int64)  # [3, node]
+        self.offsets = np.array(outline.offsets, np.int32)
+        self._depths = np.array(outline.depths, np.int32)
+
+        nodes = self.nodes = np.zeros(len(outline.types), NODE)
+        nodes["type"] = outline.types
+        nodes["role"] = outline.roles
+        nodes["name"] = outline.names
+        nodes["variable"] = -1
+        nodes["hint"][list(hints)] = list(hints.values())
+        ordinals = _ordinals(parents=self.links[0], roles=nodes["role"])
+        nodes["ordinal"] = np.minimum(ordinals, LARGEST_BYTE)
+
+    def units(self, drafts: Sequence[Draft], visible_type: DTypeLike) -> list[PlacedUnit]:
+        """Return the unit of each draft."""
+        if not drafts:
+            return []
+        members = _joined(draft.members for draft in drafts)
+        nodes = self._nodes_of(drafts, members)
+        offsets = self.offsets[members]
+        variables = np.array(list(chain.from_iterable(draft.variables for draft in drafts)), VARIABLE)
+        declarations = self.offsets[_joined(draft.declarations for draft in drafts)].tolist()
+        visible = np.frombuffer(b"".join([draft.visible for draft in drafts]), np.uint16).astype(visible_type)
+
+        units = []
+        node_spans = _spans(draft.members for draft in drafts)
+        variable_spans = _spans(draft.variables for draft in drafts)
+        visible_spans = _spans(draft.visible for draft in drafts)
+        for draft, own, own_variables, table in zip(drafts, node_spans, variable_spans, visible_spans, strict=True):
+            root = draft.members[0]
+            unit = PlacedUnit(
+                nodes=nodes[own],
+                variables=variables[own_variables],
+                visible=visible[table].reshape(-1, len(draft.variables)),
+                offsets=offsets[own],
+                declarations=declarations[own_variables],
+                title=self._title(root),
+                span=self._outline.spans[root],
+                is_module=root == MODULE,
+            )
+            units.append(unit)
+        return units
+
+    def _nodes_of(self, drafts: Sequence[Draft], members: NDArray[np.int64]) -> NDArray[np.void]:
+        """Return the nodes of all the drafts end to end, with their links counted within each."""
+        sizes = np.array([len(draft.members) for draft in drafts])
+        roots = sizes.cumsum() - sizes  # [draft]
+        root = roots.repeat(sizes)  # [member]
+        # A function's first node is in two units. Shifted by its draft, every member is distinct, and all are in order.
+        shifts = np.arange(len(drafts)) * (len(self.nodes) + 1)  # [draft]
+        shift = shifts.repeat(sizes)
+        shifted = members + shift
+
+        def places_of(groups: list[list[int]]) -> NDArray[np.int64]:
+            return shifted.searchsorted(_joined(groups) + shifts.repeat(list(map(len, groups))))
+
+        nodes = self.nodes.take(members)  # for records, several times as fast as indexing
+        links = self.links.take(members, axis=1) + shift  # [3, member]: the parent, the statement and the end
+        places = shifted.searchsorted(links)
+        is_in_unit = shifted[places[:2]] == links[:2]
+        nodes["parent"], nodes["statement"] = (places[:2] - root) * is_in_unit  # or else the root stands in
+        nodes["end"] = places[2] - root
+        depths = self._depths[members]
+        nodes["depth"] = np.minimum(depths - depths[root], _DEEPEST)
+
+        named = places_of([draft.named for draft in drafts])
+        nodes["variable"][named] = _joined(draft.numbers for draft in drafts)
+        nodes["use"][named] = _joined(draft.uses for draft in drafts)
+        nodes["scope"][places_of([draft.slots for draft in drafts])] = _joined(draft.rows for draft in drafts)
+
+        # Where a function stands in its file must not change its findings.
+        nodes["role"][roots] = 0
+        nodes["ordinal"][roots] = 0
+        nodes["name"][roots] = [draft.name for draft in drafts]
+        nodes["hint"][roots] = [self._titles[draft.members[0]].class_name for draft in drafts]
+        return nodes
+
+    def _title(self, root: int) -> str:
+        function_name, class_name = self._titles[root]
+        strings = self._outline.strings.texts
+        return ".".join([strings[name] for name in (class_name, function_name) if name])
+
+
+def _joined(groups: Iterable[list[int]]) -> NDArray[np.int64]:
+    return np.fromiter(chain.from_iterable(groups), np.int64)
+
+
+def _spans(groups: Iterable[Sequence[Any]]) -> list[slice]:
+    """Return where each group lies, when all lie end to end."""
+    ends = accumulate(map(len, groups), initial=0)
+    return [slice(start, stop) for start, stop in pairwise(ends)]
+
+
+def _ordinals(parents: NDArray[np.int64], roles: NDArray[np.int32]) -> NDArray[np.int64]:
+    """Return [node]: how many of its earlier siblings have its role."""
+    group = (parents << 32) + roles
+    order = group.argsort(kind="stable")  # so that each group stays in order
+    in_order = group[order]
+    ordinals = np.empty_like(order)
+    ordinals[order] = np.arange(len(order)) - in_order.searchsorted(in_order)
+    return ordinals
