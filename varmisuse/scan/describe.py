@@ -31,7 +31,7 @@ class _Describer:
 
         self.document = document
         self.parsed = parsed
-        self.statements = Statements(parsed, [detection.offset for detection in detections])
+        self.statements = Statements(parsed)
         self.reasons = Reasons(parsed, self._name_line)
         # A faint detection has no say here, or asking for faint ones would change the edits of the others.
         planned = {}

@@ -3,15 +3,15 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, count
 from typing import NamedTuple
-
-import numpy as np
 
 from varmisuse.digests import digest_of
 from varmisuse.syntax.parse import Parsed
-from varmisuse.syntax.tree.hints import name_functions
-from varmisuse.syntax.tree.units import PlacedUnit, Use
+from varmisuse.syntax.tree.drafts import MODULE
+from varmisuse.syntax.tree.hints import Title, name_functions
+from varmisuse.syntax.tree.split import unit_members
+from varmisuse.syntax.tree.walk import Outline
 
 
 class Whereabouts(NamedTuple):
@@ -42,69 +42,99 @@ def functions_of(parsed: Parsed) -> list[Function]:
     titles = {unit.span: unit.title for unit in parsed.units if not unit.is_module}
     outline = parsed.outline
     outer_end = 0
-    for node, names in name_functions(outline).items():
+    for node, title in name_functions(outline).items():
         if node and node >= outer_end:
             outer_end = outline.ends[node]
-            title = ".".join(parsed.strings[name] for name in reversed(names) if name)
-            titles.setdefault(outline.spans[node], title)
+            titles.setdefault(outline.spans[node], title.text(parsed.strings))
     return sorted(Function(start, end, title) for (start, end), title in titles.items())
 
 
 class Statements:
     """Finds the whereabouts of names in one file."""
 
-    def __init__(self, parsed: Parsed, offsets: Iterable[int]) -> None:
-        """`offsets` are those of the names that will be asked for."""
-        self._parsed = parsed
-        self._reads: dict[int, tuple[PlacedUnit, int]] = {}
-        wanted = set(offsets)
-        for unit in parsed.units:
-            reads = np.flatnonzero(unit.nodes["use"] == Use.READ)
-            for node, offset in zip(reads.tolist(), unit.offsets[reads].tolist(), strict=True):
-                if offset in wanted:
-                    self._reads[offset] = (unit, node)
-        self._outline_statements: dict[int, tuple[list[int], str]] = {}
+    def __init__(self, parsed: Parsed) -> None:
+        self._main = _Part(parsed, parsed.outline)
+        self._recovered = {start: _Part(parsed, outline) for outline, start in parsed.outlines[1:]}
+        self._starts = sorted(self._recovered)
 
     def whereabouts(self, offset: int) -> Whereabouts:
         """Return the whereabouts of the name that starts at an offset."""
-        if offset in self._reads:
-            return self._in_unit(*self._reads[offset])
-        return self._in_outline(offset)
+        index = bisect_right(self._starts, offset) - 1
+        if index >= 0:
+            start = self._starts[index]
+            if offset - start < self._recovered[start].length:
+                return self._recovered[start].whereabouts(offset - start)
+        return self._main.whereabouts(offset)
 
-    def _in_unit(self, unit: PlacedUnit, node: int) -> Whereabouts:
-        members = np.flatnonzero(unit.nodes["statement"] == unit.nodes["statement"][node])
-        digest = structure_digest(self._parsed, unit.nodes[members][["type", "name"]].tolist())
-        return Whereabouts(unit.title, f"{digest} {members.searchsorted(node)}")
 
-    def _in_outline(self, offset: int) -> Whereabouts:
-        """An attribute has no node of its own, so it goes by the last node that starts before it."""
-        outline = self._parsed.outline
-        node = max(bisect_right(self._latest_offsets, offset) - 1, 0)
-        statement = outline.statements[node]
-        if statement not in self._outline_statements:
-            inside = range(statement, outline.ends[statement])
-            members = [member for member in inside if outline.statements[member] == statement]
-            nodes = [(outline.types[member], outline.names[member]) for member in members]
-            self._outline_statements[statement] = (members, structure_digest(self._parsed, nodes))
-        members, digest = self._outline_statements[statement]
-        return Whereabouts(self._title_at(offset), f"{digest} {bisect_left(members, node)}")
+class _Part:
+    """The file's own outline, or that of a function that was parsed alone."""
 
-    def _title_at(self, offset: int) -> str:
-        """Return the title of the outermost function around an offset."""
-        index = bisect_right(self._outermost, offset, key=lambda function: function.start) - 1
-        if index >= 0 and offset < self._outermost[index].end:
-            return self._outermost[index].title
-        return ""
+    def __init__(self, parsed: Parsed, outline: Outline) -> None:
+        self._parsed = parsed
+        self._outline = outline
+        _, self.length = outline.spans.get(MODULE, (0, 0))
+        self._digests: dict[tuple[int, int], tuple[list[int], str]] = {}  # by unit and statement, with its nodes
+
+    def whereabouts(self, offset: int) -> Whereabouts:
+        node = self._node_at(offset)
+        number = self._unit_of.get(node)
+        if number is None:  # it is in a function with a syntax error
+            return Whereabouts("", "")
+        members = self._units[number]
+        key = (number, self._statement(node, number))
+        if key not in self._digests:
+            self._digests[key] = self._digest(*key)
+        nodes, digest = self._digests[key]
+        title = self._titles[members[0]].text(self._parsed.strings)
+        return Whereabouts(title, f"{digest} {bisect_left(nodes, node)}")
+
+    def _digest(self, number: int, statement: int) -> tuple[list[int], str]:
+        """Return a statement's nodes in one unit, without those of the statements in it, and their digest."""
+        outline = self._outline
+        root, *body = self._units[number]
+        inside = body[bisect_left(body, statement) : bisect_left(body, outline.ends[statement])]
+        nodes = [node for node in inside if self._statement(node, number) == statement]
+        words = [(outline.types[node], outline.names[node]) for node in nodes]
+        if statement == root:
+            nodes.insert(0, root)
+            words.insert(0, (outline.types[root], self._titles[root].name))
+        return nodes, structure_digest(self._parsed, words)
+
+    def _statement(self, node: int, number: int) -> int:
+        """The unit's root stands in for a statement that starts before the unit does."""
+        statement = self._outline.statements[node]
+        return statement if self._unit_of.get(statement) == number else self._units[number][0]
+
+    def _node_at(self, offset: int) -> int:
+        """Return the innermost node that starts at an offset, or that a label there names; else the last before it."""
+        if offset in self._nodes_by_offset:
+            return self._nodes_by_offset[offset]
+        return max(bisect_right(self._latest_offsets, offset) - 1, 0)
 
     @cached_property
-    def _outermost(self) -> list[Function]:
-        outermost: list[Function] = []
-        for function in functions_of(self._parsed):
-            if not outermost or function.start >= outermost[-1].end:
-                outermost.append(function)
-        return outermost
+    def _titles(self) -> dict[int, Title]:
+        return name_functions(self._outline)
+
+    @cached_property
+    def _units(self) -> list[list[int]]:
+        return list(unit_members(self._outline))
+
+    @cached_property
+    def _unit_of(self) -> dict[int, int]:
+        """By node. A function's own node counts for the unit around it."""
+        numbers: dict[int, int] = {}
+        for number, members in enumerate(self._units):
+            numbers.update(dict.fromkeys(members[1:], number))
+        return numbers
+
+    @cached_property
+    def _nodes_by_offset(self) -> dict[int, int]:
+        outline = self._outline
+        labelled = dict(zip(outline.label_offsets.values(), outline.label_offsets, strict=True))
+        return labelled | dict(zip(outline.offsets, count()))
 
     @cached_property
     def _latest_offsets(self) -> list[int]:
         """Per node, the largest offset up to it. A definition's offset is that of its name, after its decorators."""
-        return list(accumulate(self._parsed.outline.offsets, max))
+        return list(accumulate(self._outline.offsets, max))

@@ -36,10 +36,9 @@ def broken_functions(outline: Outline) -> dict[Span, str]:
     """Return the title of each function that holds a syntax error."""
     strings = outline.strings.texts
     titles = {}
-    for function, (name, owner) in name_functions(outline).items():
+    for function, title in name_functions(outline).items():
         if function and function in outline.broken:
-            title = ".".join(strings[part] for part in (owner, name) if part)
-            titles[outline.spans[function]] = title if name else ANONYMOUS
+            titles[outline.spans[function]] = title.text(strings) if title.name else ANONYMOUS
     return titles
 
 

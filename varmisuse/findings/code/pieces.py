@@ -41,7 +41,9 @@ class Pieces:
         """The outermost functions that have units, but that the file's own tree does not have whole."""
         outline = self._parsed.outline
         sound = {span for node, span in outline.spans.items() if node not in outline.broken}
-        spans = {unit.span for unit in self._parsed.units if not unit.is_module}
+        spans = set()
+        for own, start in self._parsed.outlines[1:]:
+            spans |= {(first + start, end + start) for node, (first, end) in own.spans.items() if node}
         lost: list[Span] = []
         for span in sorted(spans - sound):
             if not lost or span[0] >= lost[-1][1]:

@@ -79,7 +79,7 @@ class FileNodes:
                 visible=visible[table].reshape(-1, len(draft.variables)),
                 offsets=offsets[own],
                 declarations=declarations[own_variables],
-                title=self._title(root),
+                title=self._titles[root].text(self._outline.strings.texts),
                 span=self._outline.spans[root],
                 is_module=root == MODULE,
             )
@@ -119,11 +119,6 @@ class FileNodes:
         nodes["name"][roots] = [draft.name for draft in drafts]
         nodes["hint"][roots] = [self._titles[draft.members[0]].class_name for draft in drafts]
         return nodes
-
-    def _title(self, root: int) -> str:
-        function_name, class_name = self._titles[root]
-        strings = self._outline.strings.texts
-        return ".".join([strings[name] for name in (class_name, function_name) if name])
 
 
 def _joined(groups: Iterable[list[int]]) -> NDArray[np.int64]:

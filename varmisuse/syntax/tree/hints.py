@@ -3,7 +3,7 @@
 Names are indices into the outline's strings, where 0 is no name. A node's first child is the node after it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from varmisuse.syntax.table import Language, Mode
@@ -15,6 +15,10 @@ class Title(NamedTuple):
 
     name: int
     class_name: int
+
+    def text(self, strings: Sequence[str]) -> str:
+        """Return `Class.function`, or as much of it as there is."""
+        return ".".join([strings[name] for name in (self.class_name, self.name) if name])
 
 
 def name_functions(outline: Outline) -> dict[int, Title]:

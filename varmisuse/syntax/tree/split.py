@@ -20,11 +20,11 @@ def split(
     """Return every unit that is free of syntax errors and has a name with something to confuse it with."""
     if not outline.functions:
         return []
-    return new_encoder(outline, language).encode(_members(outline))
+    return new_encoder(outline, language).encode(unit_members(outline))
 
 
-def _members(outline: Outline) -> Iterator[list[int]]:
-    """Yield the nodes of each unit."""
+def unit_members(outline: Outline) -> Iterator[list[int]]:
+    """Yield the nodes of each unit, its root first."""
     for root, inner_roots in _roots(outline).items():
         if root in outline.broken:
             continue
