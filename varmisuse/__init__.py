@@ -1,5 +1,6 @@
 """Finds code that reads one variable where another was meant. docs/api.md describes these names."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,9 @@ __all__ = [
     "scan_text",
 ]
 __version__ = "0.3.0"
+
+# onnxruntime's official builds report usage to Microsoft, unless this is set before they are imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 def __getattr__(name: str) -> object:

@@ -68,7 +68,7 @@ class Runtime(Generic[D]):
         weights = read_weights(folder, layout.WEIGHTS, self.read(layout.WEIGHTS))
         graph = self.read(layout.GRAPH)
         try:
-            self._session = _new_session(graph, weights)
+            self._session = _new_session(graph, weights, is_optimized=self.description.is_optimized)
         except Exception as error:  # onnxruntime's own have no other base class
             raise ModelError(folder, error) from error
         self._input_names = [item.name for item in self._session.get_inputs()]
@@ -96,11 +96,13 @@ class Runtime(Generic[D]):
         return outputs
 
 
-def _new_session(graph: bytes, weights: Weights) -> onnxruntime.InferenceSession:
+def _new_session(graph: bytes, weights: Weights, *, is_optimized: bool) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.inter_op_num_threads = 1
     options.enable_mem_pattern = False  # it is planned for each shape, and ours never repeat
+    if is_optimized:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.log_severity_level = 4
     values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in weights.values()]
     options.add_external_initializers(list(weights), values)

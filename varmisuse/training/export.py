@@ -2,6 +2,7 @@
 
 import io
 import json
+import tempfile
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,6 +11,7 @@ from zlib import crc32
 
 import numpy as np
 import onnx
+import onnxruntime
 import torch
 from msgspec.structs import replace
 from numpy.typing import NDArray
@@ -49,7 +51,7 @@ def network_parts(network: Network) -> dict[str, bytes]:
     """Return the graph, the weights and the vocabulary. The graph names its weights and holds none."""
     stored = _as_stored(network, network.state_dict())
     weights = {name: tensor.numpy() for name, tensor in stored.state_dict().items()}
-    model = _traced(network)
+    model = _optimized(_traced(network)) if network.eight_bits else _traced(network)
     _bind_weights(model.graph, weights)
     return {
         layout.GRAPH: model.SerializeToString(),
@@ -111,6 +113,21 @@ def _traced(network: Network) -> onnx.ModelProto:
     return onnx.load_from_string(file.getvalue())
 
 
+def _optimized(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Do now what onnxruntime would do at every start. It suits a graph whose weights need no rearranging."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC  # the same on any processor
+    with tempfile.TemporaryDirectory() as folder:
+        options.optimized_model_filepath = str(Path(folder) / layout.GRAPH)
+        onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+        optimized = onnx.load(options.optimized_model_filepath)
+    # It names every set of operators that this onnxruntime has, and an earlier one would refuse those.
+    del optimized.opset_import[:]
+    optimized.opset_import.extend(model.opset_import)
+    del optimized.graph.value_info[:]
+    return optimized
+
+
 def _bind_weights(graph: onnx.GraphProto, weights: Mapping[str, NDArray[Any]]) -> None:
     """Turn the inputs that stand for parameters into constants that onnxruntime is handed at load time."""
     parameters = [item for item in graph.input if item.name.startswith(_PARAMETER_PREFIX)]
@@ -120,5 +137,6 @@ def _bind_weights(graph: onnx.GraphProto, weights: Mapping[str, NDArray[Any]]) -
         constant = graph.initializer.add(name=name, dims=weights[name].shape, data_type=data_type)
         constant.data_location = onnx.TensorProto.EXTERNAL
         constant.external_data.add(key="location", value=layout.WEIGHTS)
-        graph.node.insert(0, onnx.helper.make_node("Identity", [name], [item.name]))
         graph.input.remove(item)
+    for node in graph.node:
+        node.input[:] = [name.removeprefix(_PARAMETER_PREFIX) for name in node.input]

@@ -47,6 +47,11 @@ class Description(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_on
         """Return the files that the model is made of, besides its description and its card."""
         return GRAPH, WEIGHTS, VOCABULARY
 
+    @property
+    def is_optimized(self) -> bool:
+        """Return whether the graph was stored as it is to be run."""
+        return False
+
     def check(self) -> None:
         """Raise ValueError unless the fields, which have the right types, describe a model that can work."""
         if self.language not in FAMILIES:

@@ -62,6 +62,11 @@ class DetectorDescription(Description, frozen=True, kw_only=True):
         """Return the network's files, and the ranker's if there is one."""
         return (*super().files, RANKER) if self.ranker_inputs else super().files
 
+    @property
+    def is_optimized(self) -> bool:
+        """Return whether the graph was stored as it is to be run."""
+        return self.settings.eight_bits
+
     def check(self) -> None:
         """Also raise ValueError unless each level can report some suspects, and the stricter ones fewer."""
         super().check()

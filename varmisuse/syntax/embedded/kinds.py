@@ -1,6 +1,7 @@
 """What a file's name says about its content. Discovery and cached scans import this, so it imports no parser."""
 
 import os
+from functools import lru_cache
 
 LARGEST_SOURCE = 5_000_000  # bytes
 LARGEST_NOTEBOOK = 200_000_000  # bytes, with its outputs; its code is held to LARGEST_SOURCE
@@ -11,6 +12,7 @@ SOURCE_SUFFIXES = (".py", ".pyw", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".mts", 
 SUFFIXES = (*SOURCE_SUFFIXES, NOTEBOOK_SUFFIX, *COMPONENT_SUFFIXES)
 
 
+@lru_cache(100)  # it is asked a dozen times for each file
 def suffix_of(path: str) -> str:
     """Return a file's suffix in lower case, with its dot."""
     return os.path.splitext(path)[1].lower()
