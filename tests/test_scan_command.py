@@ -145,5 +145,7 @@ def test_selecting_rules(cli, scan):
     write("a.py")
     assert len(scan("--select", "variable-misuse,swapped-names")) == 1
     assert scan("--ignore", "variable-misuse") == []
-    assert "only at --depth full" in cli("scan", "--select", "swapped-names").err
+    assert "warning" not in cli("scan", "--select", "swapped-names").err
+    narrow = ROOT / "tests" / "released" / "model-2"
+    assert "only at --depth full" in cli("scan", "--select", "swapped-names", "--model", narrow).err
     assert cli("scan", "--select", "nope").code == 2

@@ -14,7 +14,7 @@ from varmisuse.runtime.kinds.detector import DetectorSettings
 from varmisuse.runtime.vocabulary import Vocabulary
 from varmisuse.syntax.languages import language_of
 from varmisuse.syntax.parse import parse
-from varmisuse.syntax.tree.units import Use
+from varmisuse.syntax.tree.units import BUILTIN, HAS_NAMESAKE, ONCE, UNDEFINED, UNREAD, Use
 from varmisuse.syntax.tree.wide import wide_units
 from varmisuse.training.corpus.injection import inject_copy, inject_into_file
 from varmisuse.training.detector.network import Detector
@@ -150,6 +150,51 @@ def test_a_target_competes_with_what_is_written_elsewhere():
 @pytest.mark.parametrize("marker", ["path.|exists", "|dict(", "other.|label"])
 def test_called_names_and_names_that_stand_once_are_no_slots(marker):
     assert candidates(PYTHON, "a.py", marker) == set()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "repair"),
+    [
+        ("other.width > LONGEST", "|neighbour.width > LONGEST", "other"),  # nothing defines it
+        ("= other.width", "= other.|widths", "width"),  # it is spelled like another
+        ("tall = other.height", "|high = other.height", "tall"),  # nothing reads it
+    ],
+)
+def test_a_name_that_stands_once_is_a_slot_of_a_scan_if_it_is_odd(old, new, repair):
+    text = PYTHON.replace(old, new.replace("|", ""))
+    assert repair in candidates(text, "a.py", new)
+    assert candidates(text, "a.py", new, Purpose.TRAINING) == set()
+
+
+def traits(text, marker):
+    before, _, after = marker.partition("|")
+    offset = text.index(before + after) + len(before)
+    for unit in wide_units(parse(text, language_of("a.py"), ask_judge=False)):
+        for node in unit.nodes[(unit.offsets == offset) & (unit.nodes["use"] > 0)]:
+            return int(unit.visible[node["scope"], node["variable"]]) & ~0xFF
+    raise AssertionError(marker)
+
+
+STRAY = "def area(box):\n    return box.width * tall, len\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "marker", "expected"),
+    [
+        (PYTHON, "* |MARGIN", 0),
+        (PYTHON, "other.|label", UNDEFINED | ONCE),
+        (PYTHON, "self.|width * MARGIN", 0),
+        (PYTHON.replace("other.inner.colour", "0"), "self.|colour = None", UNREAD),
+        (PYTHON + STRAY, "* |tall, len", UNDEFINED | HAS_NAMESAKE),
+        (PYTHON + STRAY, "tall, |len", BUILTIN),
+        (STRAY, "* |tall", UNDEFINED),
+        ("from sizes import *\n" + STRAY, "* |tall,", 0),
+        (STRAY + "def set_up():\n    global tall\n    tall = 1\n", "* |tall", 0),
+        (STRAY + "tall = (\n", "* |tall", 0),
+    ],
+)
+def test_what_the_whole_file_says_of_a_name(text, marker, expected):
+    assert traits(text, marker) == expected
 
 
 def test_a_pairs_score_does_not_depend_on_which_others_are_scored():

@@ -27,9 +27,7 @@ def corpus() -> None:
 @click.option(
     "--view",
     type=click.Choice(["functions", "names", "prefix", "tree", "text"]),
-    default="functions",
-    show_default=True,
-    help="For detectors, for those with wide slots, for completion, for the papers' tables, or for reviewers.",
+    help="For narrow detectors, wide ones, completion, the papers' tables, or reviewers. [default: the first two]",
 )
 @language_option
 @repos_option
@@ -40,7 +38,7 @@ def build(
     output: Path,
     fixes: Path | None,
     snapshots: int,
-    view: str,
+    view: str | None,
     language: str | None,
     repos: Path | None,
     jobs: int,
@@ -59,18 +57,20 @@ def build(
             )
         tell(f"{output} holds {texts.summary()}.")
         return
-    with progress_bar("Encoding") as update:
-        language, shards = gather(
-            sources,
-            language,
-            output,
-            repos=repos,
-            jobs=jobs,
-            fixes=mined,
-            snapshots=snapshots,
-            view=view,
-            on_progress=update,
-        )
+    # The bundled detectors are wide, and one that is trained from nothing is narrow unless its recipe says otherwise.
+    for each_view in [view] if view else ["functions", "names"]:
+        with progress_bar("Encoding") as update:
+            language, shards = gather(
+                sources,
+                language,
+                output,
+                repos=repos,
+                jobs=jobs,
+                fixes=mined,
+                snapshots=snapshots,
+                view=each_view,
+                on_progress=update,
+            )
     units = sum(len(shard.index) for shard in shards)
     nodes = sum(len(shard.nodes) for shard in shards)
     tell(f"{output} holds {units:,} {language} units, {nodes:,} nodes, from {counted(len(shards), 'source')}.")

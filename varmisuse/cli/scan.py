@@ -91,14 +91,16 @@ def scan(**values: Any) -> int:
 
 def _look_before_starting(options: "ScanOptions", planned: "Scan") -> None:
     from varmisuse.findings.rules import VARIABLE_MISUSE
+    from varmisuse.scan.models import has_narrow_detector
 
     if options.output_file:
         from varmisuse.cli.output_file import refuse_to_overwrite
 
         refuse_to_overwrite(options.output_file, planned.configuration.files, planned.checker.baselines)
     for settings in planned.settings_in_force:
-        if settings.select and settings.depth != "full" and VARIABLE_MISUSE not in settings.select:
-            tell("warning: the selected rules are checked only at --depth full")
+        needs_wide_slots = settings.select and settings.depth != "full" and VARIABLE_MISUSE not in settings.select
+        if needs_wide_slots and has_narrow_detector(planned.checker.models_of(settings)):
+            tell("warning: with a model of locals only, the selected rules are checked only at --depth full")
             break
 
 

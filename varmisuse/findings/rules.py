@@ -46,7 +46,7 @@ def _indented(code: str) -> str:
     return "\n".join(f"    {line}".rstrip() for line in code.splitlines())
 
 
-_ONLY_AT_FULL = "It runs only at `--depth full`."
+_AT_EVERY_DEPTH = "It runs at every depth, and `--depth full` finds more."
 
 _OVERLAP = """\
 def overlap(first, second):
@@ -89,12 +89,9 @@ _ALL = (
         description=(
             "The code reads one variable where the code around it calls for another. "
             "This often follows from copying a line and changing too little of it. "
-            "Both names are valid, so neither a compiler nor a linter objects."
+            "Mostly both names are valid, so that neither a compiler nor a linter objects."
         ),
-        depths=(
-            "Local variables and parameters are checked at every depth. "
-            "Module-level names inside functions are checked only at `--depth full`."
-        ),
+        depths=_AT_EVERY_DEPTH,
         wrong=_OVERLAP.format("first"),
         right=_OVERLAP.format("second"),
     ),
@@ -106,7 +103,7 @@ _ALL = (
             "The code reads or assigns one attribute of an object where a sibling is called for. "
             "The two often have the same type, so a type checker accepts either."
         ),
-        depths=_ONLY_AT_FULL,
+        depths=_AT_EVERY_DEPTH,
         wrong=_RECTANGLE.format("width"),
         right=_RECTANGLE.format("height"),
     ),
@@ -118,7 +115,7 @@ _ALL = (
             "An assignment goes to the wrong variable. "
             "One variable then loses a value that it should have kept, and the other keeps one that is out of date."
         ),
-        depths=_ONLY_AT_FULL,
+        depths=_AT_EVERY_DEPTH,
         wrong=_CLAMP.format("width"),
         right=_CLAMP.format("height"),
     ),
@@ -130,7 +127,7 @@ _ALL = (
             "Two names on one line stand in each other's place: as arguments, operands, or parts of a tuple. "
             "The finding is at the first of them, and its repair changes both."
         ),
-        depths=_ONLY_AT_FULL,
+        depths="It runs at every depth, but seldom finds anything below `--depth full`.",
         wrong=_CANVAS.format("height, width"),
         right=_CANVAS.format("width, height"),
     ),

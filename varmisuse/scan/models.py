@@ -4,7 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from varmisuse.digests import digest_of
-from varmisuse.runtime.folder import DESCRIPTION, REVIEWER, bundled, kind_of, read_description, read_file, read_parts
+from varmisuse.runtime.folder import (
+    DESCRIPTION,
+    REVIEWER,
+    bundled,
+    kind_of,
+    read_as,
+    read_description,
+    read_file,
+    read_parts,
+)
 from varmisuse.scan.outcome import Models
 from varmisuse.syntax.languages import FAMILIES
 
@@ -21,6 +30,13 @@ def choose_models(folders: Sequence[Path]) -> Models:
         read_parts(folder, description)
         detectors[description.language] = folder.absolute()
     return Models(tuple(detectors.items()), reviewer)
+
+
+def has_narrow_detector(models: Models) -> bool:
+    """Return whether one of the detectors checks only reads of locals, as those of earlier releases do."""
+    from varmisuse.runtime.kinds.detector import DetectorDescription
+
+    return not all(read_as(folder, DetectorDescription).settings.is_wide for _, folder in models.detectors)
 
 
 def detectors_stamp(models: Models) -> str:

@@ -8,13 +8,10 @@ import numpy as np
 from varmisuse.detect.network.scores import Floats
 from varmisuse.detect.pipeline import confidence_of
 from varmisuse.detect.rivals import merge_rivals
-from varmisuse.runtime.levels import LEVELS
+from varmisuse.runtime.levels import LEVELS, WITH_OTHER_KINDS
 from varmisuse.training.evaluation.benchmark import MATURE_LINES
 from varmisuse.training.ranker.samples import Sample
 from varmisuse.training.rates import RateCurve, Warnings
-
-# A level's rate is of reads of locals. With the other kinds of name it may grow by this factor, and no more.
-WITH_OTHER_KINDS = 1.4
 
 
 class Scale(NamedTuple):

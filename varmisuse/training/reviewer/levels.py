@@ -16,14 +16,14 @@ from varmisuse.detect.reviewer.folder import Calibration, Starts
 from varmisuse.detect.reviewer.review import Region, gather_doubts
 from varmisuse.detect.reviewer.schedule import Rounds, Schedule
 from varmisuse.runtime.folder import bundled
-from varmisuse.runtime.levels import LEVELS
+from varmisuse.runtime.levels import LEVELS, WITH_OTHER_KINDS
 from varmisuse.syntax.languages import language_of
 from varmisuse.syntax.parse import parse
 from varmisuse.training.rates import ENOUGH_LINES, RateCurve, Warnings
 from varmisuse.training.reviewer.texts import TextShard
 
-# For each formula, its share of a level's warnings. Rereading is all that `review` does, so it has a whole one.
-_SHARES = {"reread": 1.0, "local": 0.25, "other": 0.75, "swap": 0.25}
+# For each formula, its share of a level's warnings. Rereading is all that `review` does, so it has what `quick` has.
+_SHARES = {"reread": WITH_OTHER_KINDS, "local": 0.25, "other": 0.75, "swap": 0.25}
 _FEWEST_DOUBTS = 5  # from which a formula's levels are set
 _SMALLEST_GAP = 0.01  # between two levels
 
