@@ -48,7 +48,7 @@ def test_the_ranker_learns_what_marks_a_fix_and_is_scored_out_of_fold(short_trai
     for number in range(20):
         evidence = random.normal(size=(200, len(input_names(1)))).astype(np.float32)
         evidence[is_fix, 2] += 8
-        samples.append(sample(f"repo{number % sources}", evidence, is_fix))
+        samples.append(sample(f"repo{number % sources}", evidence, is_fix, lines=1000))
     arrays, logits = fit.train_ranker(samples, hidden_size=1)
     assert np.mean([is_fix[np.argsort(-own)[:20]] for own in logits]) > 0.85
     of_ensemble = Ranker(arrays, columns_of(fitted_names(1), 1))(samples[0].suspects.evidence)

@@ -4,6 +4,8 @@ A subtree's hash is the sum of its nodes' hashes, the k-th of them multiplied by
 stretch of nodes, so that sum is the difference of two running sums, scaled back to start at the power of 0.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from varmisuse.detect.network.hashing import MIX, MIX_INVERSE, Hashes
@@ -21,6 +23,7 @@ class Subtrees:
         self._inverse_powers = np.cumprod(np.full(len(ends), MIX_INVERSE))
         self.hashes = self._summed(self._type_hash + name_hash)
 
+    @cached_property
     def shapes(self) -> Hashes:
         """Return hashes that leave the names out."""
         return self._summed(self._type_hash + np.uint64(1))

@@ -185,7 +185,47 @@ SETTING = (
     *(f"in_{construct}" for construct in CONSTRUCTS),
 )
 
-AFTER_BORROWED = (*MANNER, "in_test_function", *TWINS, *COMPANY, *OF_SORT, *TRAITS, *SETTING)
+_OF_MODEL = (
+    "has_found",
+    "has_suggested",
+    "renames_found",
+    "renames_another",
+    "renames_piece",
+    "gains_piece",
+    "keeps_found",
+    "is_copy",
+    "log_size",
+    "log_differences",
+)
+RENAMING = tuple(f"{side}_model_{name}" for side in ("earlier", "later") for name in _OF_MODEL)
+
+_VALUE_OF_ONE = ("is_of_ended_loop", "is_of_open_loop", "has_no_value_yet")
+VALUES = tuple(f"{side}_{name}" for side in ("suggested", "found") for name in _VALUE_OF_ONE)
+
+NAMING = (
+    "found_is_upper_case",
+    "suggested_is_upper_case",
+    "found_is_capitalized",
+    "suggested_is_capitalized",
+    "differ_in_capital",
+    "have_same_pieces",
+    "suggested_adds_pieces",
+    "found_adds_pieces",
+    "have_same_last_piece",
+)
+
+AFTER_BORROWED = (
+    *MANNER,
+    "in_test_function",
+    *TWINS,
+    *COMPANY,
+    *OF_SORT,
+    *TRAITS,
+    *SETTING,
+    *RENAMING,
+    *VALUES,
+    *NAMING,
+)
 # Only the rankers of earlier releases read this one. It takes `iter_items` for a test.
 RETIRED = ("in_test",)
 BEFORE_BORROWED = (*BELIEFS, *RIVALS, *DATA_FLOW, *REPETITION, "in_test", *SPELLING)

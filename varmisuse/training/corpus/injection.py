@@ -59,7 +59,7 @@ def inject_copy(unit: Unit, random: np.random.Generator) -> tuple[Unit, Bug] | N
     """Leave one name as it is in a sibling of the same shape, as when a line is pasted and not wholly edited."""
     nodes = unit.nodes
     ends = nodes["end"].astype(np.int64)
-    shapes = Subtrees(nodes["type"].astype(np.uint64), nodes["name"].astype(np.uint64), ends).shapes()
+    shapes = Subtrees(nodes["type"].astype(np.uint64), nodes["name"].astype(np.uint64), ends).shapes
     previous, _ = siblings(nodes["parent"].astype(np.int64), ends)
     is_twin = (previous >= 0) & (shapes[previous] == shapes) & (ends - np.arange(len(ends)) > 1)
     is_name = can_be_slot(nodes["use"])

@@ -36,8 +36,8 @@ from varmisuse.training.rates import ENOUGH_LINES
 NO_BUG_ACCURACY = 0.945  # on held-out functions of the paper's sizes
 FEWEST_FIXES = 100
 # Synthetic bugs for each real one: a random name, and a name that is left as it was in a copied line.
-INJECTED_SHARE = 0.04
-COPIED_SHARE = 0.12
+INJECTED_SHARE = 0.02
+COPIED_SHARE = 0.08
 _SYNTHETIC_FUNCTIONS = 5000  # that get a bug, for the figures
 _LOWEST_LOGIT = -20  # stands in for minus infinity, which has no quantile
 

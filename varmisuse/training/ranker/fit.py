@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
+from varmisuse.detect.network.batch import Flags
 from varmisuse.detect.network.scores import Floats
 from varmisuse.detect.ranker.model import Ranker, standardized
 from varmisuse.detect.ranker.names import borrowed_names, columns_of, fitted_names
@@ -17,13 +18,13 @@ from varmisuse.training.ranker.samples import Sample
 
 FOLDS = 5
 HIDDEN = 32
-ROUNDS = 6
+ROUNDS = 8
 STEPS = 100  # in a round
-BATCH = 128  # fixes in a step, against twice as many harmless suspects
+BATCH = 192  # fixes in a step, against twice as many harmless suspects
 RATE = 1e-2
 HARMLESS_WEIGHT = 50  # of all harmless suspects, against all fixes
-PENALTY = 0.01
-BORROWED_PENALTY = 0.06  # the network's own inputs and hidden vectors are many, and would be learned by heart
+PENALTY = 0.02
+BORROWED_PENALTY = 0.08  # the network's own inputs and hidden vectors are many, and would be learned by heart
 
 Arrays = dict[str, Floats]
 
@@ -40,7 +41,9 @@ def train_ranker(samples: Sequence[Sample], hidden_size: int) -> TrainedRanker:
     evidence = np.vstack([sample.suspects.evidence for sample in samples if len(sample.suspects)])  # [suspect, input]
     is_fix = np.concatenate([sample.is_fix for sample in samples])
     sizes = [len(sample.suspects) for sample in samples]
-    fold = _folds(samples)
+    # The other suspects in a buggy function are often the same bug again, so only mature code counts as harmless.
+    is_harmless = np.repeat([sample.lines > 0 for sample in samples], sizes) & ~is_fix
+    fold = _folds(samples, is_fix, is_harmless)
 
     columns = columns_of(fitted_names(hidden_size), hidden_size)
     scaling = {"mean": evidence.mean(0)[columns], "scale": evidence.std(0)[columns] + 0.05}
@@ -51,20 +54,19 @@ def train_ranker(samples: Sequence[Sample], hidden_size: int) -> TrainedRanker:
     for number in range(FOLDS):
         is_left_out = fold == number
         fixes = inputs[~is_left_out & is_fix]
-        harmless = inputs[~is_left_out & ~is_fix]
+        harmless = inputs[~is_left_out & is_harmless]
         member = _fit(fixes, harmless, penalties, seed=number)
         logits[is_left_out] = Ranker(scaling | member, columns)(evidence[is_left_out])
         members.append(member)
     return TrainedRanker(scaling | _as_one_layer(members), np.split(logits, np.cumsum(sizes)[:-1]))
 
 
-def _folds(samples: Sequence[Sample]) -> Index:
+def _folds(samples: Sequence[Sample], is_fix: Flags, is_harmless: Flags) -> Index:
     """Return [suspect]: its fold. A source stays in one, unless that would leave a member nothing to learn from."""
     # The name is reversed, since its plain checksum decides what is held out.
     fold_of_sample = [crc32(sample.source.encode(errors="replace")[::-1]) % FOLDS for sample in samples]
     fold = np.repeat(fold_of_sample, [len(sample.suspects) for sample in samples])
-    is_fix = np.concatenate([sample.is_fix for sample in samples])
-    if len(set(fold[is_fix])) > 1 and len(set(fold[~is_fix])) > 1:
+    if len(set(fold[is_fix])) > 1 and len(set(fold[is_harmless])) > 1:
         return fold
     return np.concatenate([sample.suspects.unit for sample in samples]) % FOLDS
 

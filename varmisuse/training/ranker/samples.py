@@ -1,6 +1,6 @@
 """The network's suspects in held-out code and in functions with known bugs: what calibration works on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -88,14 +88,23 @@ def can_have_ranker(model: Model) -> bool:
     return model.description.settings.objective == "slots"
 
 
-def _labelled(model: Model, bugs: Iterable[_KnownBug]) -> tuple[Suspects, NDArray[np.bool_]]:
+def _labelled(model: Model, bugs: Sequence[_KnownBug]) -> tuple[Suspects, NDArray[np.bool_]]:
     """Return the suspects in each bug's unit, and whether each is its repair."""
+    strings: list[str] = []
+    first_strings: list[int] = []
+    for number, bug in enumerate(bugs):
+        shares_table = number > 0 and bug.strings is bugs[number - 1].strings
+        first_strings.append(first_strings[-1] if shares_table else len(strings))
+        strings += [] if shares_table else bug.strings
+
     groups = []
     is_fix = []
-    for bug in bugs:
-        for _, suspects in suspects_in([bug.unit], bug.strings, model, with_evidence=can_have_ranker(model)):
-            groups.append(suspects)
-            suggested_names = bug.unit.variables["name"][suspects.suggested]
-            for node, name in zip(suspects.node, suggested_names, strict=True):
-                is_fix.append(node == bug.node and bug.strings[name] == bug.right)
+    units = [bug.unit for bug in bugs]
+    batches = suspects_in(units, strings, model, with_evidence=can_have_ranker(model), first_strings=first_strings)
+    for members, suspects in batches:
+        groups.append(suspects)
+        for member, node, suggested in zip(suspects.unit, suspects.node, suspects.suggested, strict=True):
+            bug = bugs[members[member]]
+            name = bug.strings[bug.unit.variables["name"][suggested]]
+            is_fix.append(node == bug.node and name == bug.right)
     return joined(groups), np.array(is_fix, np.bool_)

@@ -14,6 +14,7 @@ from varmisuse.detect.ranker import names
 from varmisuse.detect.ranker.evidence.beliefs import beliefs, rivals
 from varmisuse.detect.ranker.evidence.data_flow import data_flow
 from varmisuse.detect.ranker.evidence.manner import manner
+from varmisuse.detect.ranker.evidence.renaming import renaming
 from varmisuse.detect.ranker.evidence.repetition import repetition, subtrees_of, twins
 from varmisuse.detect.ranker.evidence.setting import setting
 from varmisuse.detect.ranker.evidence.sides import sides_of
@@ -29,10 +30,11 @@ def evidence(scores: Scores, pairs: Index, strings: Sequence[str]) -> Floats:
     sides = sides_of(scores, pairs)
     columns = beliefs(scores, sides)
     columns |= rivals(scores, sides)
-    columns |= data_flow(batch, sides)
+    columns |= data_flow(batch, sides, strings)
     subtrees = subtrees_of(batch)
     columns |= repetition(batch, sides, subtrees)
     columns |= twins(batch, sides, subtrees, strings)
+    columns |= renaming(batch, sides, subtrees)
     columns |= spelling(batch, sides, strings)
     columns |= manner(batch, sides, strings)
     columns |= company(batch, sides)

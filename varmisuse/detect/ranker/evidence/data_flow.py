@@ -1,5 +1,7 @@
 """Whether one of a suspect's variables was computed from the other, is its alias, or stands beside it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,7 +9,7 @@ from varmisuse.detect.network.batch import Batch
 from varmisuse.detect.network.columns import Columns, running_count
 from varmisuse.detect.ranker.evidence.sides import Side, Sides
 from varmisuse.runtime.lanes import Index
-from varmisuse.syntax.tree.units import Use
+from varmisuse.syntax.tree.units import Origin, Use
 
 
 class _Reads:
@@ -24,12 +26,13 @@ class _Reads:
         return before_stop > before_start
 
 
-def data_flow(batch: Batch, sides: Sides) -> Columns:
+def data_flow(batch: Batch, sides: Sides, strings: Sequence[str]) -> Columns:
     """Return columns of [suspect]."""
     reads = _Reads(batch)
     columns = _two_writes(batch, sides) | _side_by_side(batch, sides)
     for side_name, own, other in (("suggested", sides.suggested, sides.found), ("found", sides.found, sides.suggested)):
         own_columns = _derivation(batch, reads, sides.node, own, other) | _around_slot(batch, reads, sides.node, own)
+        own_columns |= _value(batch, sides.node, own, strings)
         for name, column in own_columns.items():
             columns[f"{side_name}_{name}"] = column
     return columns
@@ -61,6 +64,27 @@ def _derivation(batch: Batch, reads: _Reads, node: Index, own: Side, other: Side
         "is_alias": is_derived & value_is_other,
         "log_derivation_size": is_derived * np.log1p(size),
         "is_updated": is_assigned & reads.between(own.variable, write, stop),
+    }
+
+
+def _value(batch: Batch, node: Index, own: Side, strings: Sequence[str]) -> Columns:
+    """Whether the variable has its value from the head of a loop, or has none yet."""
+    write = _last_write_node(batch, own)
+    statement = batch.statement[write]
+    is_loop = np.array([strings[kind].startswith("for_") for kind in batch.type[statement].tolist()])
+    is_of_loop = is_loop & (write >= 0)
+    is_open = batch.end[statement] > node
+
+    variables = batch.variables[own.variable]
+    is_plain_local = (variables["origin"] == Origin.LOCAL) & (variables["captured"] == 0)
+    is_first_write = batch.last_write[own.pair] == batch.first_occurrence[own.variable]
+    is_own_value = is_first_write & (batch.end[batch.parent[write]] > node) & ~is_loop
+    is_in_one_scope = batch.nodes["scope"][node] == 0  # and not in a nested function, which may run later
+    is_read = batch.full_use[node] == Use.READ
+    return {
+        "is_of_ended_loop": is_of_loop & ~is_open,
+        "is_of_open_loop": is_of_loop & is_open,
+        "has_no_value_yet": is_read & is_plain_local & is_in_one_scope & ((write < 0) | is_own_value),
     }
 
 

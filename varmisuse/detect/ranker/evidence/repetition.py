@@ -55,7 +55,7 @@ def twins(batch: Batch, sides: Sides, subtrees: Subtrees, strings: Sequence[str]
 
     # [before or after, ancestor, suspect]
     sibling = np.stack(siblings(batch.parent, batch.end))[:, ancestor]
-    shapes = subtrees.shapes()
+    shapes = subtrees.shapes
     is_twin = (sibling >= 0) & (shapes[sibling] == shapes[ancestor])
     counterpart = np.where(is_twin, sides.node - ancestor + sibling, sides.node)
     is_copy = is_twin & (subtrees.hashes[sibling] == subtrees.hashes[ancestor])

@@ -8,10 +8,11 @@ import numpy as np
 from varmisuse.detect.network.batch import Batch
 from varmisuse.detect.network.columns import Columns
 from varmisuse.detect.ranker.evidence.sides import Sides
-from varmisuse.detect.ranker.names import SPELLING
+from varmisuse.detect.ranker.names import NAMING, SPELLING
 from varmisuse.runtime.vocabulary import split_name
 
 LONGEST_NAME = 40  # characters that are compared
+_FACTS = (*SPELLING, *NAMING)
 _RECEIVERS = ("self", "cls", "that", "me", "_this")
 
 
@@ -22,27 +23,43 @@ def spelling(batch: Batch, sides: Sides, strings: Sequence[str]) -> Columns:
     rows = []
     for found, suggested in zip(found_names, suggested_names, strict=True):
         rows.append(_row(strings[found], strings[suggested]))
-    return dict(zip(SPELLING, np.array(rows).T, strict=True))
+    return dict(zip(_FACTS, np.array(rows).T, strict=True))
 
 
 @lru_cache(10_000)
 def _row(found_name: str, suggested_name: str) -> tuple[float, ...]:
-    """Return the facts about two names, in the order of SPELLING."""
+    """Return the facts about two names, in the order of `_FACTS`."""
     found = found_name.lower()[:LONGEST_NAME]
     suggested = suggested_name.lower()[:LONGEST_NAME]
     facts = _pieces(split_name(found_name), split_name(suggested_name))
+    facts |= _case(found_name, suggested_name)
     facts |= _letters(found, suggested)
     facts |= _one_name("found", found, suggested)
     facts |= _one_name("suggested", suggested, found)
-    return tuple(map(facts.__getitem__, SPELLING))
+    return tuple(map(facts.__getitem__, _FACTS))
 
 
 def _pieces(found: list[str], suggested: list[str]) -> dict[str, float]:
-    shared = len(set(found) & set(suggested))
+    found_pieces, suggested_pieces = set(found), set(suggested)
+    shared = len(found_pieces & suggested_pieces)
     return {
         "shared_pieces_of_found": shared / len(found),
         "shared_pieces_of_suggested": shared / len(suggested),
         "differ_in_one_piece": len(found) == len(suggested) == shared + 1,
+        "have_same_pieces": found_pieces == suggested_pieces,
+        "suggested_adds_pieces": found_pieces < suggested_pieces,
+        "found_adds_pieces": found_pieces > suggested_pieces,
+        "have_same_last_piece": found[-1] == suggested[-1],
+    }
+
+
+def _case(found: str, suggested: str) -> dict[str, float]:
+    return {
+        "found_is_upper_case": len(found) > 1 and found.isupper(),
+        "suggested_is_upper_case": len(suggested) > 1 and suggested.isupper(),
+        "found_is_capitalized": found[0].isupper(),
+        "suggested_is_capitalized": suggested[0].isupper(),
+        "differ_in_capital": found[0].isupper() != suggested[0].isupper(),
     }
 
 
