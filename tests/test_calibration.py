@@ -1,6 +1,7 @@
 """The ranker and the thresholds, which are made after the network is trained."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -127,3 +128,26 @@ def test_only_reads_train_the_ranker_and_too_few_leave_the_model_as_it_was(train
     with pytest.raises(VarmisuseError, match="100 fixes"):
         calibrate(Path("model"), shards, mostly_outer, Path("repos"), base=None)
     assert read_description(Path("model")) == read_description(bundled("python"))
+
+
+def test_other_kinds_of_name_are_held_to_their_share_of_the_warnings(short_training):
+    random = np.random.default_rng(0)
+    is_attribute = input_names(1).index("is_attribute")
+    is_fix = np.arange(1000) < 50
+    samples = []
+    for number in range(10):
+        evidence = np.zeros((1000, len(input_names(1))), np.float32)
+        evidence[:, 2] = random.normal(size=1000) + 3 * is_fix
+        evidence[:, is_attribute] = np.arange(1000) % 2
+        made = sample(f"repo{number}", evidence, is_fix, lines=40_000)
+        samples.append(replace(made, suspects=replace(made.suspects, is_local_read=evidence[:, is_attribute] == 0)))
+    trained = fit.train_ranker(samples, hidden_size=1)
+    handicap = WarningCurve(samples, trained.logits).handicap()
+    assert handicap > 0.1
+    arrays, logits = fit.with_handicap(trained, samples, handicap, hidden_size=1)
+    assert WarningCurve(samples, logits).handicap() == pytest.approx(0, abs=0.01)
+
+    columns = columns_of(fitted_names(1), 1)
+    suspects = samples[0].suspects
+    change = Ranker(arrays, columns)(suspects.evidence) - Ranker(trained.arrays, columns)(suspects.evidence)
+    np.testing.assert_allclose(change, -handicap * ~suspects.is_local_read, atol=1e-3)

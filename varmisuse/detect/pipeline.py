@@ -6,20 +6,23 @@ and the levels that lie between them.
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from varmisuse.detect.detection import Detection
 from varmisuse.detect.network.model import Model
 from varmisuse.detect.network.scores import Floats
 from varmisuse.detect.ranker.model import Ranker
-from varmisuse.detect.rivals import best_explanation, merge_rivals, other_half_of_swap
+from varmisuse.detect.rivals import by_explanation, merge_rivals, other_half_of_swap
 from varmisuse.detect.suspects import Suspects, find_suspects
 from varmisuse.detect.wording import Wording
+from varmisuse.runtime.kinds.detector import DetectorDescription
 from varmisuse.runtime.levels import level_of, reaches
 from varmisuse.syntax.parse import Parsed
 from varmisuse.syntax.tree.units import PlacedUnit, Unit
 
 _LARGEST_EXPONENT = 700  # `math.exp` overflows a little above this
+_CAPPED_BAND = 0.01
 _SECOND_LOOK_FROM = "medium"  # below it, a second look at the rivals would cost more than the scan
 
 
@@ -53,7 +56,6 @@ def detect_all(readings: Sequence[Reading], model: Model) -> list[list[Detection
         first_strings += [len(strings)] * len(reading.units)
         strings += reading.parsed.strings if reading.units else []
 
-    description = model.description
     wordings = [Wording(reading.parsed) for reading in readings]
     by_offset: list[dict[int, Detection]] = [{} for _ in readings]
     batches = suspects_in(units, strings, model, with_evidence=model.ranker is not None, first_strings=first_strings)
@@ -62,19 +64,56 @@ def detect_all(readings: Sequence[Reading], model: Model) -> list[list[Detection
         for row in merge_rivals(suspects, logits).tolist():
             number = members[suspects.unit[row]]
             unit, file = units[number], file_of_unit[number]
-            confidence = confidence_of(float(logits[row]), description.confidence_offset)
-            level = level_of(confidence, description.thresholds)
-            if level is None and not readings[file].keeps_faint:
-                continue
-            other_half = None
-            if description.settings.is_wide:
-                if reaches(level, confidence, _SECOND_LOOK_FROM):
-                    row = best_explanation(model, unit, readings[file].parsed.strings, suspects, logits, row)
-                other_half = other_half_of_swap(unit, suspects, logits, row) if level else None
-            detection = wordings[file].detection(unit, suspects, row, other_half, confidence, level)
-            if detection:
-                by_offset[file].setdefault(detection.offset, detection)
+            for verdict in _verdicts(model, readings[file], unit, suspects, logits, row):
+                detection = wordings[file].detection(unit, suspects, *verdict)
+                if detection:
+                    by_offset[file].setdefault(detection.offset, _capped(detection, model.description))
     return [[detections[offset] for offset in sorted(detections)] for detections in by_offset]
+
+
+class _Verdict(NamedTuple):
+    """What is to be said of a suspect."""
+
+    row: int
+    other_half: int | None  # of a swap
+    confidence: float
+    level: str | None
+
+
+def _verdicts(
+    model: Model, reading: Reading, unit: PlacedUnit, suspects: Suspects, logits: Floats, row: int
+) -> list[_Verdict]:
+    """Judge a row that has outlasted its rivals. Those that came close to it stay as faint detections."""
+    description = model.description
+    confidence = confidence_of(float(logits[row]), description.confidence_offset)
+    level = level_of(confidence, description.thresholds)
+    if level is None:
+        return [_Verdict(row, None, confidence, level)] if reading.keeps_faint else []
+    if not description.settings.is_wide:
+        return [_Verdict(row, None, confidence, level)]
+
+    contenders = [row]
+    if reaches(level, confidence, _SECOND_LOOK_FROM):
+        contenders = by_explanation(model, unit, reading.parsed.strings, suspects, logits, row)
+    best, *others = contenders
+    other_half = other_half_of_swap(unit, suspects, logits, best)
+    verdicts = [_Verdict(best, other_half, confidence, level)]
+    for other in others if reading.keeps_faint else []:
+        if other != other_half:
+            own_confidence = confidence_of(float(logits[other]), description.confidence_offset)
+            verdicts.append(_Verdict(other, None, own_confidence * description.thresholds["low"], None))
+    return verdicts
+
+
+def _capped(detection: Detection, description: DetectorDescription) -> Detection:
+    """Under a capped rule, squeeze the confidences that reach `high` into a thin band below it, in their order."""
+    thresholds = description.thresholds
+    band_start = thresholds["high"] - _CAPPED_BAND
+    if detection.rule not in description.capped_rules or detection.confidence <= band_start:
+        return detection
+    share_of_band = (detection.confidence - band_start) / (1 + _CAPPED_BAND - band_start)
+    confidence = band_start + _CAPPED_BAND * share_of_band
+    return replace(detection, confidence=confidence, level=level_of(confidence, thresholds))
 
 
 def suspects_in(

@@ -32,18 +32,18 @@ def merge_rivals(suspects: Suspects, logits: Floats) -> Index:
     return np.array(kept, np.int64)
 
 
-def best_explanation(
+def by_explanation(
     model: Model, unit: Unit, strings: Sequence[str], suspects: Suspects, logits: Floats, row: int
-) -> int:
-    """Return the rival of a row, or the row itself, whose repair leaves the whole function most natural.
+) -> list[int]:
+    """Return a row and its close rivals, led by the one whose repair leaves the whole function most natural.
 
     Of two copied lines, either can be blamed. The right repair also makes the other line look right.
     """
     contenders = contenders_of(suspects, logits, row)
     if len(contenders) < 2:
-        return row
+        return [row]
     merits = logits[contenders] + FIT_WEIGHT * fits(model, unit, strings, suspects, contenders)
-    return int(contenders[merits.argmax()])
+    return list(contenders[np.argsort(-merits, kind="stable")].tolist())
 
 
 def other_half_of_swap(unit: Unit, suspects: Suspects, logits: Floats, row: int) -> int | None:

@@ -9,7 +9,7 @@ from varmisuse.detect.network.batch import Batch, Flags
 from varmisuse.detect.network.scores import Floats, Scores
 from varmisuse.detect.ranker.evidence import evidence
 from varmisuse.runtime.lanes import Index, ramp
-from varmisuse.syntax.tree.units import Use
+from varmisuse.syntax.tree.units import UNDEFINED, Use
 
 MOST_PER_SLOT = 2
 LEAST_PROBABILITY = 0.1
@@ -51,6 +51,7 @@ def find_suspects(scores: Scores, strings: Sequence[str], *, with_evidence: bool
     """Return a batch's suspects."""
     batch = scores.batch
     pairs = suspect_pairs(scores)
+    pairs = pairs[~_are_backing_fields(batch, pairs, strings)]
     nodes = batch.slots[batch.slot[pairs]]
     units = batch.unit[nodes]
     first_variable = batch.first_variable[units]
@@ -71,6 +72,18 @@ def _are_local_reads(batch: Batch, pairs: Index) -> Flags:
     nodes = batch.slots[batch.slot[pairs]]
     are_both_local = batch.is_local[batch.variable[nodes]] & batch.is_local[batch.candidate[pairs]]
     return np.asarray(are_both_local & (batch.full_use[nodes] == Use.READ))
+
+
+def _are_backing_fields(batch: Batch, pairs: Index, strings: Sequence[str]) -> Flags:
+    """Where a file defines both `size` and `_size`, one is a property that stands for the other, and either will do."""
+    nodes = batch.slots[batch.slot[pairs]]
+    written = np.flatnonzero(batch.written)[batch.slot[pairs]]
+    are_backing = batch.is_attribute[nodes] & ((batch.entry[written] & UNDEFINED) == 0)
+    for row in np.flatnonzero(are_backing).tolist():
+        found = strings[batch.name[nodes[row]]]
+        suggested = strings[batch.variable_name[batch.candidate[pairs[row]]]]
+        are_backing[row] = found.strip("_") == suggested.strip("_")
+    return np.asarray(are_backing)
 
 
 def joined(groups: Sequence[Suspects]) -> Suspects:

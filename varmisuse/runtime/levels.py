@@ -6,7 +6,7 @@ from collections.abc import Mapping
 LEVELS = {"high": 5, "medium": 25, "low": 100}
 DEFAULT_LEVEL = "high"
 # A level's rate is of reads of locals. With the other kinds of name it may grow by this factor, and no more.
-WITH_OTHER_KINDS = 1.4
+WITH_OTHER_KINDS = 1.3
 
 
 def level_of(confidence: float, thresholds: Mapping[str, float]) -> str | None:

@@ -138,5 +138,13 @@ def _bind_weights(graph: onnx.GraphProto, weights: Mapping[str, NDArray[Any]]) -
         constant.data_location = onnx.TensorProto.EXTERNAL
         constant.external_data.add(key="location", value=layout.WEIGHTS)
         graph.input.remove(item)
+    _drop_prefix(graph)
+
+
+def _drop_prefix(graph: onnx.GraphProto) -> None:
+    """Let the nodes call the weights by their stored names, in the bodies of loops too."""
     for node in graph.node:
         node.input[:] = [name.removeprefix(_PARAMETER_PREFIX) for name in node.input]
+        for attribute in node.attribute:
+            if attribute.HasField("g"):
+                _drop_prefix(attribute.g)

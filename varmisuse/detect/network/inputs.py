@@ -18,7 +18,7 @@ _ORDINALS, _CLOSINGS, _USES, _ENDINGS = 4, 6, 4, 3
 PLACES = _ORDINALS * _CLOSINGS * _USES * _ENDINGS
 # The use that a node shows, by `Use`. An attribute shows none, since it depends on the name whether it shares a local.
 _SHOWN_USES = np.array([Use.NONE, Use.READ, Use.WRITE, Use.MENTION, Use.WRITE, Use.NONE, Use.NONE])
-GLANCE_MARGIN = 1.0  # a candidate whose logit trails by more at a glance is not looked at again
+GLANCE_MARGIN = 3.0  # a candidate whose logit trails by more at a glance is not looked at again
 AROUND = 5  # the nodes around an occurrence that its dynamic embedding sees
 
 

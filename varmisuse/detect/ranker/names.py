@@ -118,8 +118,10 @@ TWINS = (
 COMPANY = (
     "log_company_like_found",
     "function_is_like_found",
+    "nearness_of_company_like_found",
     "log_company_like_suggested",
     "function_is_like_suggested",
+    "nearness_of_company_like_suggested",
 )
 
 # The sorts of slip besides the read of a wrong local, and the inputs that are repeated for each.

@@ -55,6 +55,7 @@ class DetectorDescription(Description, frozen=True, kw_only=True):
     thresholds: Mapping[str, float]  # the confidence at which each level starts
     confidence_offset: float = 0.0  # subtracted from a suspect's logit
     no_bug_offset: float = 0.0  # added to the no-bug logit
+    capped_rules: tuple[str, ...] = ()  # those that are right too seldom to be reported at `high`
     ranker_inputs: tuple[str, ...] = ()  # in the order in which the ranker reads them; none without a ranker
 
     @property

@@ -1,6 +1,5 @@
 """Everything that follows the loop: the ranker, the thresholds, and figures on held-out code."""
 
-import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -22,7 +21,7 @@ from varmisuse.training.detector.thresholds import WarningCurve
 from varmisuse.training.evaluation.pointers import Tally
 from varmisuse.training.evaluation.synthetic import tally_synthetic
 from varmisuse.training.export import write_arrays, write_model
-from varmisuse.training.ranker.fit import train_ranker
+from varmisuse.training.ranker.fit import train_ranker, with_handicap
 from varmisuse.training.ranker.samples import (
     Sample,
     can_have_ranker,
@@ -35,9 +34,6 @@ from varmisuse.training.rates import ENOUGH_LINES
 
 NO_BUG_ACCURACY = 0.945  # on held-out functions of the paper's sizes
 FEWEST_FIXES = 100
-# Synthetic bugs for each real one: a random name, and a name that is left as it was in a copied line.
-INJECTED_SHARE = 0.02
-COPIED_SHARE = 0.08
 _SYNTHETIC_FUNCTIONS = 5000  # that get a bug, for the figures
 _LOWEST_LOGIT = -20  # stands in for minus infinity, which has no quantile
 
@@ -73,7 +69,9 @@ def calibrate(
     samples = _mature_samples(model, shards)
     if fixes:
         samples += _buggy_samples(model, shards, fixes, repos)
-        ranker_arrays, logits = train_ranker(samples, description.settings.hidden)
+        trained = train_ranker(samples, description.settings.hidden)
+        handicap = WarningCurve(samples, trained.logits).handicap()
+        ranker_arrays, logits = with_handicap(trained, samples, handicap, description.settings.hidden)
         parts[layout.RANKER] = write_arrays(ranker_arrays)
         description = description.with_ranker(fitted_names(description.settings.hidden))
     else:
@@ -111,10 +109,7 @@ def _buggy_samples(model: Model, shards: Sequence[Shard], fixes: Sequence[Fix], 
     fixes = [fix for fix in fixes if fix.kind in kinds]
     samples = [in_fixed_functions(model, source, own_fixes) for source, own_fixes in by_source(fixes, repos)]
     held_out = _with_held_out_code(shards)
-    for shard in held_out:
-        per_shard = len(fixes) / len(held_out)
-        at_random, copied = math.ceil(INJECTED_SHARE * per_shard), math.ceil(COPIED_SHARE * per_shard)
-        samples.append(in_injected(model, shard, at_random, copied))
+    samples += [in_injected(model, shard, len(fixes) / len(held_out)) for shard in held_out]
     suspected = sum(np.count_nonzero(sample.is_fix) for sample in samples)
     if not can_have_ranker(model) or suspected < FEWEST_FIXES:
         raise VarmisuseError(f"a ranker needs the slots objective, and {FEWEST_FIXES} fixes that it suspects")

@@ -34,7 +34,8 @@ def after_a_glance(
     Those are the ones that trail the written variable by less than `margin` at a glance. Others keep their distance.
     """
     slot, written = inputs["slot"], inputs["written"]  # [P], and the pair of each slot [S]
-    rough, _ = glance(inputs, encoding)
+    padded = {name: torch.cat([inputs[name], inputs[name][:1]]) for name in _BY_SLOT}
+    rough, _ = glance(inputs | padded, encoding)
     lead = rough - rows(rows(rough, written), slot)
     is_close = lead > -inputs["margin"]
 

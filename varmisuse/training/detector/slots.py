@@ -37,7 +37,9 @@ class SlotsObjective(nn.Module):
         products = key * rows(self.query_gate(query), inputs["slot"])  # [P, match]
         sums = (key + rows(self.query_bias(query), inputs["slot"])).relu()
         hidden = (self.mix_products(products) + self.mix_sums(sums)).relu()
-        return self.score(hidden)[:, 0], hidden
+        # With a single column, onnxruntime would round a pair's logit by where it stands in the batch.
+        logit_twice = nn.functional.linear(hidden, self.score.weight.expand(2, -1))
+        return logit_twice[:, 0], hidden
 
     def loss(self, inputs: Tensors, outputs: Sequence[Tensor]) -> Tensor:
         """Return the loss, summed over slots."""

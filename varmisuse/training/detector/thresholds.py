@@ -11,7 +11,9 @@ from varmisuse.detect.rivals import merge_rivals
 from varmisuse.runtime.levels import LEVELS, WITH_OTHER_KINDS
 from varmisuse.training.evaluation.benchmark import MATURE_LINES
 from varmisuse.training.ranker.samples import Sample
-from varmisuse.training.rates import RateCurve, Warnings
+from varmisuse.training.rates import ENOUGH_LINES, RateCurve, Warnings
+
+_BALANCED_RATE = 8  # warnings on locals; a little above the default level, which has too few to count on
 
 
 class Scale(NamedTuple):
@@ -34,8 +36,17 @@ class WarningCurve(RateCurve):
                 sources.append(Warnings(sample.lines, own_logits[warnings]))
                 are_local_reads.append(sample.suspects.is_local_read[warnings])
         super().__init__(sources, MATURE_LINES)
-        local_rates = self.rates_among(np.concatenate(are_local_reads))
-        self.nominal_rates = np.maximum(local_rates, self.rates / WITH_OTHER_KINDS)
+        self._local_rates = self.rates_among(np.concatenate(are_local_reads))
+        self.nominal_rates = np.maximum(self._local_rates, self.rates / WITH_OTHER_KINDS)
+
+    def handicap(self) -> float:
+        """Return what must come off the logits of other names, so that they add only their share to those of locals."""
+        if self.lines < ENOUGH_LINES:
+            return 0.0
+        other_rates = self.rates - self._local_rates
+        of_locals = np.interp(_BALANCED_RATE, self._local_rates, self.logits)
+        of_others = np.interp(_BALANCED_RATE * (WITH_OTHER_KINDS - 1), other_rates, self.logits)
+        return max(float(of_others - of_locals), 0.0)
 
     def scale(self) -> Scale:
         """Return the scale that gives each level its rate, and puts `high` at a confidence of one half."""

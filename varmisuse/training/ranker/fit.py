@@ -12,7 +12,7 @@ from torch.nn.functional import softplus
 from varmisuse.detect.network.batch import Flags
 from varmisuse.detect.network.scores import Floats
 from varmisuse.detect.ranker.model import Ranker, standardized
-from varmisuse.detect.ranker.names import borrowed_names, columns_of, fitted_names
+from varmisuse.detect.ranker.names import SORTS, borrowed_names, columns_of, fitted_names
 from varmisuse.runtime.lanes import Index
 from varmisuse.training.ranker.samples import Sample
 
@@ -59,6 +59,22 @@ def train_ranker(samples: Sequence[Sample], hidden_size: int) -> TrainedRanker:
         logits[is_left_out] = Ranker(scaling | member, columns)(evidence[is_left_out])
         members.append(member)
     return TrainedRanker(scaling | _as_one_layer(members), np.split(logits, np.cumsum(sizes)[:-1]))
+
+
+def with_handicap(
+    trained: TrainedRanker, samples: Sequence[Sample], handicap: float, hidden_size: int
+) -> TrainedRanker:
+    """Return the ranker with something taken off the logit of every suspect but the reads of locals."""
+    arrays = {name: array.copy() for name, array in trained.arrays.items()}
+    names = fitted_names(hidden_size)
+    for sort in SORTS:
+        column = names.index(f"is_{sort}")
+        arrays["linear"][column] -= handicap * arrays["scale"][column]
+        arrays["offset"] -= handicap * arrays["mean"][column]
+    logits = []
+    for sample, own_logits in zip(samples, trained.logits, strict=True):
+        logits.append(own_logits - np.float32(handicap) * ~sample.suspects.is_local_read)
+    return TrainedRanker(arrays, logits)
 
 
 def _folds(samples: Sequence[Sample], is_fix: Flags, is_harmless: Flags) -> Index:

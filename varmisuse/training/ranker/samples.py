@@ -1,7 +1,9 @@
 """The network's suspects in held-out code and in functions with known bugs: what calibration works on."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +14,13 @@ from varmisuse.detect.pipeline import suspects_in
 from varmisuse.detect.suspects import Suspects, joined
 from varmisuse.syntax.tree.units import Unit
 from varmisuse.training.corpus.fixes import Fix, Kind, buggy_code
-from varmisuse.training.corpus.injection import inject, inject_copy
+from varmisuse.training.corpus.injection import Bug, inject, inject_copy
 from varmisuse.training.corpus.shards import Shard
 from varmisuse.training.corpus.sources import Source
+
+# Synthetic bugs for each real one: a random name, and one that is left as it was in a copied line.
+RANDOM_SHARE = 0.02
+COPIED_SHARE = 0.08
 
 
 @dataclass(frozen=True)
@@ -55,23 +61,22 @@ def in_fixed_functions(model: Model, source: Source, fixes: Sequence[Fix]) -> Sa
     return Sample(source.name, suspects, is_fix, bugs=len(bugs))
 
 
-def in_injected(model: Model, shard: Shard, at_random: int, copied: int) -> Sample:
-    """Return the suspects in held-out functions with a synthetic bug.
+def in_injected(model: Model, shard: Shard, real_bugs: float) -> Sample:
+    """Return the suspects in held-out functions with a synthetic bug. Their number goes with that of the real ones.
 
     History has few blatant bugs, since they are seldom committed. A ranker that saw none would doubt them.
     """
     random = np.random.default_rng(0)
     strings = shard.strings()
-    kinds = kinds_of(model)
-    bugs: list[_KnownBug] = []
-    for number in random.permutation(np.flatnonzero(shard.index["held_out"])):
-        if len(bugs) >= at_random + copied:
-            break
-        clean = shard.unit(number)
-        is_copy = len(bugs) >= at_random
-        injected = inject_copy(clean, random) if is_copy else inject(clean, random, kinds[len(bugs) % len(kinds)])
-        if injected:
-            unit, bug = injected
+    kinds = cycle(kinds_of(model))
+    ways: list[tuple[float, Callable[[Unit], tuple[Unit, Bug] | None]]] = [
+        (RANDOM_SHARE, lambda unit: inject(unit, random, next(kinds))),
+        (COPIED_SHARE, lambda unit: inject_copy(unit, random)),
+    ]
+    bugs = []
+    for share, way in ways:
+        clean = map(shard.unit, random.permutation(np.flatnonzero(shard.index["held_out"])))
+        for unit, bug in islice(filter(None, map(way, clean)), math.ceil(share * real_bugs)):
             right = strings[unit.variables["name"][bug.right]]
             bugs.append(_KnownBug(unit, strings, bug.node, right))
     suspects, is_fix = _labelled(model, bugs)

@@ -49,7 +49,7 @@ def _of_function(batch: Batch, sides: Sides, strings: Sequence[str]) -> Columns:
     return {
         "in_test": np.array(in_test),
         "in_test_function": np.array([_is_test(strings[name]) for name in function_name.tolist()]),
-        "function_is_anonymous": function_name == 0,
+        "function_is_anonymous": batch.nodes["name"][batch.root[sides.node]] == 0,
         "function_is_named_as_found": function_name == batch.name[sides.node],
         "function_is_named_as_suggested": function_name == batch.variable_name[sides.suggested.variable],
     }

@@ -53,6 +53,8 @@ def company(batch: Batch, sides: Sides) -> Columns:
     for name, own_bits in (("found", found & ~suggested), ("suggested", suggested & ~found)):
         has_piece = np.bitwise_count(of_company & own_bits) >= 2
         is_another_name = (of_company != found) & (of_company != suggested)
-        columns[f"log_company_like_{name}"] = np.log1p((has_piece & is_another_name).sum(0))
+        is_like = has_piece & is_another_name
+        columns[f"log_company_like_{name}"] = np.log1p(is_like.sum(0))
+        columns[f"nearness_of_company_like_{name}"] = (is_like / np.abs(_STEPS)).max(0)
         columns[f"function_is_like_{name}"] = np.bitwise_count(signatures[batch.name[root]] & own_bits) >= 2
     return columns

@@ -17,7 +17,8 @@ def traits(batch: Batch, sides: Sides, strings: Sequence[str]) -> Columns:
     is_attribute = batch.is_attribute[sides.node]
     is_target = batch.full_use[sides.node] == Use.TARGET
     owner = np.minimum(sides.node + 1, batch.last[sides.node])
-    owner_words = np.where(batch.name[owner] > 0, batch.name[owner], batch.type[owner])  # `this` is a type of node
+    has_name = batch.nodes["name"][owner] > 0
+    owner_words = np.where(has_name, batch.name[owner], batch.type[owner])  # `this` is a type of node
     is_own_attribute = is_attribute & np.array([strings[word] in _RECEIVERS for word in owner_words.tolist()])
     reads = np.bincount(batch.variable[batch.use == Use.READ], minlength=len(batch.variables))
 
