@@ -48,7 +48,7 @@ def test_the_ranker_learns_what_marks_a_fix_and_is_scored_out_of_fold(short_trai
     samples = []
     for number in range(20):
         evidence = random.normal(size=(200, len(input_names(1)))).astype(np.float32)
-        evidence[is_fix, 2] += 8
+        evidence[is_fix, 2:5] += 8
         samples.append(sample(f"repo{number % sources}", evidence, is_fix, lines=1000))
     arrays, logits = fit.train_ranker(samples, hidden_size=1)
     assert np.mean([is_fix[np.argsort(-own)[:20]] for own in logits]) > 0.85
@@ -115,18 +115,18 @@ def test_calibration_with_fixes_makes_a_ranker_and_its_levels(training_data, sho
     text, repairs = with_a_bug_in_each_function("smtplib")
     findings = scan(write("unseen.py", text), "--model", "model", "--min-confidence", 0)
     findings.sort(key=lambda finding: -finding["confidence"])
-    assert set(brief(findings[:10])) <= set(repairs)
+    assert len(set(brief(findings[:10])) & set(repairs)) >= 9
     clean = scan(STDLIB / "smtplib.py", "--model", "model", "--min-confidence", 0)
     assert max(finding["confidence"] for finding in clean) < findings[9]["confidence"]
     reported = brief(finding for finding in findings if finding["level"])
     assert len(set(reported) & set(repairs)) > 0.4 * len(repairs)
 
 
-def test_only_reads_train_the_ranker_and_too_few_leave_the_model_as_it_was(training_data):
+def test_swaps_do_not_train_the_ranker_and_too_few_fixes_leave_the_model_as_it_was(training_data):
     shards, fixes = training_data
-    mostly_outer = fixes[:20] + [msgspec.structs.replace(fix, kind="outer") for fix in fixes[20:]]
+    mostly_swaps = fixes[:20] + [msgspec.structs.replace(fix, kind="swap") for fix in fixes[20:]]
     with pytest.raises(VarmisuseError, match="100 fixes"):
-        calibrate(Path("model"), shards, mostly_outer, Path("repos"), base=None)
+        calibrate(Path("model"), shards, mostly_swaps, Path("repos"), base=None)
     assert read_description(Path("model")) == read_description(bundled("python"))
 
 

@@ -13,7 +13,7 @@ import pytest
 from helpers import ROOT, write
 
 from varmisuse.detect.network.model import Model
-from varmisuse.detect.ranker.names import input_names
+from varmisuse.detect.ranker.names import fitted_names
 from varmisuse.runtime.folder import ModelError, bundled, kind_of, read_description
 
 RELEASED = ROOT / "tests" / "released"
@@ -163,7 +163,7 @@ def test_the_bundled_folders_are_in_todays_format(family):
     for folder in (bundled(family), bundled(family, completes=True)):
         assert (folder / "model.json").read_text() == read_description(folder).to_json()
     model = Model(bundled(family))
-    assert model.description.ranker_inputs == input_names(64)[: len(model.ranker.mean)]
+    assert model.description.ranker_inputs == fitted_names(64)
 
 
 def test_kinds_are_told_apart():

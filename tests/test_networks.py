@@ -7,7 +7,7 @@ from helpers import JAVASCRIPT, PYTHON, STDLIB
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from varmisuse.detect.network.batch import Batch
+from varmisuse.detect.network.batch import Batch, Purpose
 from varmisuse.detect.network.inputs import network_inputs
 from varmisuse.detect.network.model import Model
 from varmisuse.findings.edits import Replacement, apply_replacements, new_text
@@ -90,7 +90,7 @@ def test_the_bundled_graphs_match_the_modules(family):
     model, network = Model(bundled(family)), load_detector(bundled(family))
     parsed = parsed_python((STDLIB / "fnmatch.py").read_text())
     logits = model.score(Batch(parsed.units, model.vocabulary.lookup(parsed.strings))).logits
-    np.testing.assert_allclose(logits, network(tensors(network, parsed))[0].detach().numpy(), atol=2e-3)
+    np.testing.assert_allclose(logits, network(tensors(network, parsed))[0].detach().numpy(), atol=0.4)  # eight bits
 
 
 def test_a_units_scores_do_not_depend_on_its_batch():
@@ -103,12 +103,12 @@ def test_a_units_scores_do_not_depend_on_its_batch():
 def scores_by_slot(model, parsed):
     """Map each slot, by its order in the file, to its offset, its variable and its candidates' logits."""
     result = {}
-    for units, scores in model.score_units(parsed.units, parsed.strings):
+    for members, scores in model.score_units(parsed.units, parsed.strings, Purpose.TRAINING):
         batch = scores.batch
         names = [parsed.strings[name] for name in batch.variable_name[batch.candidate]]
         for slot, node in enumerate(batch.slots):
             pairs = np.flatnonzero(batch.slot == slot)
-            offset = int(units[batch.unit[node]].offsets[node - batch.root[node]])
+            offset = int(parsed.units[members[batch.unit[node]]].offsets[node - batch.root[node]])
             result[offset] = parsed.strings[batch.name[node]], {names[p]: scores.logits[p] for p in pairs}
     return result
 

@@ -46,7 +46,7 @@ def test_a_version_1_model_can_be_adapted(cli):
     [
         (RELEASED / "model-2", 2.047),
         (RELEASED / "completion-2", 4.068),
-        ("bundled", 0.476),
+        ("bundled", 0.495),
         ("bundled-completion", 3.098),
     ],
     ids=["model-2", "completion-2", "bundled", "bundled-completion"],

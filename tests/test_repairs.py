@@ -68,16 +68,17 @@ def test_a_swap_is_one_finding_with_both_edits():
 def test_a_repair_that_would_crash_is_withheld_and_the_others_are_made(cli, scan):
     late = """function distance(p) {
   const startX = p.startX, startY = p.startY, endX = p.endX;
-  const dx = endX - startX;
-  const dy = endX - startY;
+  const dx = () => endX - startX;
+  const dy = () => endX - startY;
+  const length = Math.hypot(dx(), dy());
   const endY = p.endY;
-  return Math.hypot(dx, dy);
+  return length;
 }
 """
     path = write("a.js", late + JAVASCRIPT)
     code, _, err = cli("scan", "--fix", "--yes", "--min-confidence", "low")
     assert path.read_text() == late + JAVASCRIPT.replace("Height = Math.round(width", "Height = Math.round(height")
-    assert (code, "a.js:4:14: not fixed: " in err) == (1, True)
+    assert (code, "a.js:4:20: not fixed: " in err) == (1, True)
     (finding,) = scan("--min-confidence", "low")
     assert (finding["suggested"], finding["edits"]) == ("endY", [])
 

@@ -97,6 +97,16 @@ def test_half_written_code_is_no_error_and_hides_no_finding(editor, name, sound,
     assert editor.shown == editor.logged == []
 
 
+def test_a_name_that_nothing_defines_is_reported_after_a_pause_and_then_stays(editor):
+    uri = editor.open("a.py", "")
+    editor.diagnostics(uri)
+    editor.edit(uri, (None, "def area(width, height):\n    return width * heigh\n"))
+    assert named(editor.diagnostics(uri, bool)) == [(1, "heigh", "height")]
+    assert editor.published[uri][1].diagnostics == ()
+    editor.edit(uri, (span(0, 0), "\n"))
+    assert named(editor.diagnostics(uri)) == [(2, "heigh", "height")]
+
+
 @pytest.mark.parametrize(
     ("name", "header"), [("a.js", "fit(image: ?Image, scale: number)"), ("a.ts", "fit<in out T>(image: T, scale)")]
 )

@@ -44,9 +44,9 @@ def test_the_network_reads_only_what_is_new_or_has_a_finding(monkeypatch):
     titles = []
     score_units = Model.score_units
 
-    def spy(self, units, *arguments):
+    def spy(self, units, *arguments, **options):
         titles.extend(unit.title for unit in units)
-        return score_units(self, units, *arguments)
+        return score_units(self, units, *arguments, **options)
 
     monkeypatch.setattr(Model, "score_units", spy)
     moved = parse("def new(low, high):\n    return high - low\n" + sound + PYTHON, language_of("a.py"))

@@ -61,8 +61,17 @@ def test_a_glance_spares_most_pairs_and_keeps_the_strong_suspects(monkeypatch):
 @pytest.mark.parametrize(
     ("name", "texts"),
     [
-        ("a.py", [PYTHON, "", "def f(a, b): return a", FTPLIB.source.decode(), (STDLIB / "sched.py").read_text()]),
-        ("a.js", [JAVASCRIPT, "const f = (a, b) => a.x === a.x;", JAVASCRIPT * 40]),
+        ("a.py", ["", PYTHON, "def f(a, b): return a", FTPLIB.source.decode(), (STDLIB / "sched.py").read_text()]),
+        (
+            "a.js",
+            [
+                "",
+                JAVASCRIPT,
+                "class A { f(a) { this.x = this.y; this.y = a.x + this.y; } }",
+                "const f = (a, b) => a.x === a.x;",
+                JAVASCRIPT * 40,
+            ],
+        ),
     ],
     ids=["python", "javascript"],
 )
@@ -72,4 +81,4 @@ def test_a_files_detections_are_the_same_in_any_company(name, texts):
     files = [parse(text, language) for text in texts]
     together = detect_all([Reading(parsed, model.units_of(parsed)) for parsed in files], model)
     assert together == [detect(parsed, model) for parsed in files]
-    assert together[0]
+    assert together[1]

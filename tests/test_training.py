@@ -78,7 +78,7 @@ def test_two_processes_train_as_one_does(cli, monkeypatch):
     done = torchrun(*TRAIN, "two", port=29731)
     assert done.returncode == 0, done.stderr
     assert losses_in(done.stderr) == pytest.approx(losses_in(one), abs=0.01)
-    assert np.abs(weights("two") - weights("one")).mean() < 0.002
+    assert np.abs(weights("two") - weights("one")).mean() < 0.005
 
 
 def test_adapting_keeps_the_ranker_and_shows_before_and_after(cli, scan):

@@ -61,7 +61,7 @@ def test_the_pairs_of_one_slot():
 
 
 def test_the_detection():
-    [detection] = detect(PARSED, Model.load(bundled("python")))
+    [detection] = [each for each in detect(PARSED, Model.load(bundled("python"))) if each.level]
     assert detection.offset == PARSED.units[0].offsets[SUSPECT_NODE]
     line, column = PARSED.position(detection.offset)
     assert f"at line {line}, column {column}: `{detection.found}` for `{detection.suggested}`" in PAGE

@@ -15,3 +15,4 @@ class Detection:
     level: str | None  # the strictest level that reports it
     definition: int  # the suggested name's declaration, or else its first occurrence
     second_offset: int | None = None  # in a swap, where `suggested` stands
+    is_undefined: bool = False  # nothing in the file defines `found`

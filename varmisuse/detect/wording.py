@@ -7,7 +7,7 @@ from varmisuse.detect.detection import Detection
 from varmisuse.detect.suspects import Suspects
 from varmisuse.findings.rules import ATTRIBUTE_MISUSE, SWAPPED_NAMES, VARIABLE_MISUSE, WRONG_TARGET
 from varmisuse.syntax.parse import Parsed
-from varmisuse.syntax.tree.units import PlacedUnit, Use
+from varmisuse.syntax.tree.units import UNDEFINED, PlacedUnit, Use
 
 _RULES: dict[int, str] = {
     Use.READ: VARIABLE_MISUSE,
@@ -56,7 +56,9 @@ class Wording:
         if found == suggested or not self._parsed.source.startswith(found.encode(), offset):
             return None
         rule = rule if second_offset is None else SWAPPED_NAMES
-        return Detection(rule, offset, found, suggested, confidence, level, definition, second_offset)
+        entry = unit.visible[unit.nodes["scope"][node], suspects.found[row]]
+        is_undefined = bool(int(entry) & UNDEFINED)
+        return Detection(rule, offset, found, suggested, confidence, level, definition, second_offset, is_undefined)
 
     @cached_property
     def _first_attributes(self) -> dict[str, int]:

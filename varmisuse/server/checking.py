@@ -1,5 +1,6 @@
 """Checking one snapshot. This runs beside the event loop, and tells the editor nothing itself."""
 
+from collections.abc import Set
 from dataclasses import dataclass, field, replace
 
 from varmisuse.detect.detection import Detection
@@ -27,12 +28,19 @@ class Result:
     unreviewed: set[int] = field(default_factory=set)  # the offsets of the findings that then still wait for it
     why_skipped: str = ""  # for the log
     problem: str = ""  # about the code that does not parse; for the log
-    is_provisional: bool = False  # without haste, more of the code might have parsed
+    is_provisional: bool = False  # without haste, more of the code might have parsed, or more be reported
+    undefined_names: set[str] = field(default_factory=set)  # that are reported, and that nothing in the file defines
     complaints: list[str] = field(default_factory=list)  # for the user to see
 
 
-def check(snapshot: Snapshot, project: Project, review: Review | None, *, in_haste: bool) -> Result:
-    """Check with the quick model. `review` is of an earlier snapshot, and holds for the code that is still the same."""
+def check(
+    snapshot: Snapshot, project: Project, review: Review | None, *, in_haste: bool, undefined_names: Set[str]
+) -> Result:
+    """Check with the quick model. `review` is of an earlier snapshot, and holds for the code that is still the same.
+
+    A name that nothing defines may only be half typed. In haste it is passed over, unless it is one of
+    `undefined_names`, which were reported before.
+    """
     result = Result(snapshot)
     content = snapshot.content()
     try:
@@ -57,6 +65,11 @@ def check(snapshot: Snapshot, project: Project, review: Review | None, *, in_has
     def detector(parsed: Parsed, model: Model) -> list[Detection]:
         result.parsed = parsed
         quick = project.quiet_units.detect(parsed, model, least)
+        if in_haste:
+            settled = [each for each in quick if not each.is_undefined or each.found in undefined_names]
+            result.is_provisional = len(settled) < len(quick)
+            quick = settled
+        result.undefined_names = {each.found for each in quick if each.is_undefined}
         reviewed: list[Detection] = []
         if review and review.manner == result.manner:
             reviewed, quick = carry_over(review, parsed, quick)
@@ -74,5 +87,5 @@ def check(snapshot: Snapshot, project: Project, review: Review | None, *, in_has
     result.findings = verdict.findings
     result.why_skipped = f"it is {file.outcome.skipped}" if file.outcome.skipped else ""
     result.problem = file.outcome.problem
-    result.is_provisional = bool(result.problem) and document.language is not thorough_language
+    result.is_provisional |= bool(result.problem) and document.language is not thorough_language
     return result

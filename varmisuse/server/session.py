@@ -5,6 +5,7 @@ under the present settings.
 """
 
 import asyncio
+from collections.abc import Set
 from dataclasses import dataclass
 from functools import partial
 from urllib.parse import unquote
@@ -35,6 +36,7 @@ class _Buffer:
     publisher: Publisher
     is_just_saved: bool = True  # or opened, and no check has ended since
     needs_mending: bool = False  # so it is never parsed in haste
+    undefined_names: Set[str] = frozenset()  # among the findings that the editor shows
     rechecking: asyncio.Task[None] | None = None  # of a result that is provisional
     checking: asyncio.Task[Result] | None = None  # the latest, which may have ended
     reviewing: asyncio.Task[None] | None = None
@@ -111,6 +113,7 @@ class Session:
         await asyncio.sleep(_SETTLING_SECONDS)
         result = await self._result(buffer, in_haste=not buffer.is_just_saved and not buffer.needs_mending)
         buffer.publisher.publish(result)
+        buffer.undefined_names = result.undefined_names
         if result.is_provisional:
             buffer.rechecking = asyncio.create_task(self._recheck(buffer, result))
 
@@ -134,7 +137,9 @@ class Session:
 
     async def _result(self, buffer: _Buffer, *, in_haste: bool) -> Result:
         snapshot = buffer.snapshot
-        work = partial(check, snapshot, self.project, buffer.review, in_haste=in_haste)
+        work = partial(
+            check, snapshot, self.project, buffer.review, in_haste=in_haste, undefined_names=buffer.undefined_names
+        )
         try:
             result = await self.threads.run("check", snapshot, work)
         except Exception as error:

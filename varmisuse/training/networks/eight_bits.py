@@ -76,7 +76,8 @@ class EightBitLSTM(nn.Module):
         signs[..., 0] = -1
         start = torch.cat([packed.new_zeros((1, lanes.shape[1], self.size)), _constant(signs)], 1)
         weights = (self.input_weight, self.state_weight, self.bias, self.input_weight_scale, self.state_weight_scale)
-        states: Tensor = _Operator.apply(packed, start, start * _SATURATED, self.size, *weights)
+        arguments = (packed, start, start * _SATURATED, self.size, *weights)
+        states: Tensor = _Operator.apply(*arguments)  # type: ignore[no-untyped-call]
         step = torch.div(
             steps, lanes.shape[1], rounding_mode="trunc"
         )  # each step has one lane more than `steps` counts

@@ -73,7 +73,7 @@ def with_handicap(
         arrays["offset"] -= handicap * arrays["mean"][column]
     logits = []
     for sample, own_logits in zip(samples, trained.logits, strict=True):
-        logits.append(own_logits - np.float32(handicap) * ~sample.suspects.is_local_read)
+        logits.append(np.where(sample.suspects.is_local_read, own_logits, own_logits - handicap))
     return TrainedRanker(arrays, logits)
 
 
