@@ -46,7 +46,7 @@ def main() -> None:
         panel.yaxis.set_major_formatter(ticker.PercentFormatter(1, 0))
         panel.grid(alpha=0.3)
         panel.legend(loc="upper left")
-    panels[0].set(ylabel="Real bugs found", ylim=(0, None))
+    panels[0].set(ylabel="Wrong reads of locals found", ylim=(0, None))
     figure.savefig(arguments.output, dpi=110)
 
 
