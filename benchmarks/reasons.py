@@ -3,7 +3,7 @@
     python benchmarks/reasons.py --repos DIR [--mature-lines 8000] [--show 20]
 
 "Found" bugs are those that the bundled models report with the right repair. "All" bugs are described as if they had
-been found, which covers the kinds that only the reviewer reads. `--show` prints findings, to check their reasons.
+been found. `--show` prints findings, to check their reasons.
 """
 
 import argparse

@@ -11,6 +11,8 @@ import argparse
 import json
 import os
 import re
+import shutil
+import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -47,6 +49,26 @@ def _tree(folder: Path, files: list[Path], title: str, patience: float, runs: in
 def medium(folder: Path, options: argparse.Namespace) -> None:
     """A Python project."""
     _tree(folder, check_out(MEDIUM, "python", options.repos, folder), MEDIUM, 1000, 3)
+
+
+def library(folder: Path, _options: argparse.Namespace) -> None:
+    """The standard library's top-level modules, on which pylint is quick, and one of them that imports little."""
+    for module in Path(sysconfig.get_path("stdlib")).glob("*.py"):
+        shutil.copy(module, folder / f"std_{module.name}")  # under its own name it would hide the real one from pylint
+    title = f"Cold scan of the standard library's top-level modules, {lines(*folder.glob('*.py')):,} lines"
+    row(title, measure(COLD, folder, 3), ("`pylint -j2`", measure(f"{PYLINT} -j2 --recursive=y .", folder)))
+    file = folder / "std_textwrap.py"
+    peer = measure(f"{PYLINT} {file}", folder, 5)
+    row(f"`textwrap.py`, {lines(file)} lines with one import", measure(f"{COLD} {file}", folder, 9), ("pylint", peer))
+
+
+def review(folder: Path, options: argparse.Namespace) -> None:
+    """The Python project at `review`, and how long the reviewer takes to start. Its weights are merged first."""
+    files = check_out(MEDIUM, "python", options.repos, folder)
+    one_suspect = f"{COLD} --depth review {workloads.EXAMPLE}"
+    measure(one_suspect, folder)
+    row("`--depth review` of one small file", measure(one_suspect, folder, 2))
+    row(f"`--depth review` of {MEDIUM}, {lines(*files):,} lines", measure(f"{COLD} --depth review", folder))
 
 
 def large(folder: Path, options: argparse.Namespace) -> None:
@@ -105,7 +127,9 @@ def complete(folder: Path, options: argparse.Namespace) -> None:
 
 def main() -> None:
     """Run the chosen cases, or all."""
-    cases = {case.__name__: case for case in (medium, large, files, scripts, complete, *workloads.CASES)}
+    cases = {
+        case.__name__: case for case in (medium, library, review, large, files, scripts, complete, *workloads.CASES)
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(cases))
     parser.add_argument("--repos", type=Path, help="clones named owner+name; without it they are downloaded")
