@@ -197,6 +197,15 @@ def test_what_the_whole_file_says_of_a_name(text, marker, expected):
     assert traits(text, marker) == expected
 
 
+def test_a_name_that_a_magic_mentions_may_be_defined_by_it():
+    def is_any_undefined(used_outside):
+        (unit,) = wide_units(parse("result = 1\nprint(out, result)\n", language_of("a.py"), used_outside=used_outside))
+        return bool((unit.visible & UNDEFINED).any())
+
+    assert is_any_undefined(set())
+    assert not is_any_undefined({"out"})
+
+
 def test_a_pairs_score_does_not_depend_on_which_others_are_scored():
     offset = PYTHON.index("MARGIN\n        self.colour")
     in_training = scores_at(PYTHON.encode(), "a.py", offset)

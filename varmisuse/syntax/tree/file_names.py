@@ -59,7 +59,8 @@ class OuterNames:
         self._reads = dict.fromkeys(outline.used_outside, 1)  # by name
         self._declared = outline.functions[MODULE].names
         self._declarations: dict[int, int] = {}  # by name, the node of each variable and import of the module
-        self._bound: set[int] = set()  # in any way, by a class or through `global` too
+        # In any way: by a class, through `global`, or perhaps by a notebook's magic, as in `%%capture output`.
+        self._bound = set(outline.used_outside)
         names = outline.names
         pooled = self._sort_nodes(outline, sorts, locals_by_node)
         self.pool = Pool(pooled, names)
