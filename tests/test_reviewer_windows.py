@@ -122,6 +122,7 @@ def test_an_interrupted_review_stops_its_threads_and_resumes(reviewer):
 
     with pytest.raises(KeyboardInterrupt):
         list(reviewer.review([Job(parsed(source), [], True)], store, interrupt))
-    assert len(store) >= 3
+    kept = len(store)  # equal windows share an entry
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("reviewer")]
     assert review(reviewer, source, store) == review(reviewer, source, Store())
+    assert 0 < kept < len(store)
