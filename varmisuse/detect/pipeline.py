@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from varmisuse.detect.detection import Detection
-from varmisuse.detect.network.model import Model
+from varmisuse.detect.network.model import Model, joined_strings
 from varmisuse.detect.network.scores import Floats
 from varmisuse.detect.ranker.model import Ranker
 from varmisuse.detect.rivals import by_explanation, merge_rivals, other_half_of_swap
@@ -48,13 +48,10 @@ def detect_all(readings: Sequence[Reading], model: Model) -> list[list[Detection
     """
     units: list[PlacedUnit] = []
     file_of_unit: list[int] = []
-    strings: list[str] = []
-    first_strings: list[int] = []  # by unit
     for file, reading in enumerate(readings):
         units += reading.units
         file_of_unit += [file] * len(reading.units)
-        first_strings += [len(strings)] * len(reading.units)
-        strings += reading.parsed.strings if reading.units else []
+    strings, first_strings = joined_strings(readings[file].parsed.strings for file in file_of_unit)
 
     wordings = [Wording(reading.parsed) for reading in readings]
     by_offset: list[dict[int, Detection]] = [{} for _ in readings]

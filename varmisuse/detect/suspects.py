@@ -51,7 +51,7 @@ def find_suspects(scores: Scores, strings: Sequence[str], *, with_evidence: bool
     """Return a batch's suspects."""
     batch = scores.batch
     pairs = suspect_pairs(scores)
-    pairs = pairs[~_are_backing_fields(batch, pairs, strings)]
+    pairs = pairs[~_are_backing_fields(scores, pairs, strings)]
     nodes = batch.slots[batch.slot[pairs]]
     units = batch.unit[nodes]
     first_variable = batch.first_variable[units]
@@ -74,10 +74,11 @@ def _are_local_reads(batch: Batch, pairs: Index) -> Flags:
     return np.asarray(are_both_local & (batch.full_use[nodes] == Use.READ))
 
 
-def _are_backing_fields(batch: Batch, pairs: Index, strings: Sequence[str]) -> Flags:
+def _are_backing_fields(scores: Scores, pairs: Index, strings: Sequence[str]) -> Flags:
     """Where a file defines both `size` and `_size`, one is a property that stands for the other, and either will do."""
+    batch = scores.batch
     nodes = batch.slots[batch.slot[pairs]]
-    written = np.flatnonzero(batch.written)[batch.slot[pairs]]
+    written = scores.written[batch.slot[pairs]]
     are_backing = batch.is_attribute[nodes] & ((batch.entry[written] & UNDEFINED) == 0)
     for row in np.flatnonzero(are_backing).tolist():
         found = strings[batch.name[nodes[row]]]

@@ -1,6 +1,6 @@
 """A detector, ready to score units."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -74,6 +74,21 @@ class Model(Runtime[DetectorDescription]):
         except ValueError as error:
             raise ModelError(self.folder, error) from error
         return Ranker(arrays, columns)
+
+
+def joined_strings(tables: Iterable[Sequence[str]]) -> tuple[list[str], list[int]]:
+    """Join each unit's table of strings, and return where each starts. Neighbours with the same table share it."""
+    strings: list[str] = []
+    first_strings = []
+    previous = None
+    start = 0
+    for table in tables:
+        if table is not previous:
+            previous = table
+            start = len(strings)
+            strings += table
+        first_strings.append(start)
+    return strings, first_strings
 
 
 def _batches(units: Sequence[Unit]) -> Iterator[list[int]]:

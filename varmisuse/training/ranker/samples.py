@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from varmisuse.detect.network.model import Model
+from varmisuse.detect.network.model import Model, joined_strings
 from varmisuse.detect.pipeline import suspects_in
 from varmisuse.detect.suspects import Suspects, joined
 from varmisuse.syntax.tree.units import Unit
@@ -95,13 +95,7 @@ def can_have_ranker(model: Model) -> bool:
 
 def _labelled(model: Model, bugs: Sequence[_KnownBug]) -> tuple[Suspects, NDArray[np.bool_]]:
     """Return the suspects in each bug's unit, and whether each is its repair."""
-    strings: list[str] = []
-    first_strings: list[int] = []
-    for number, bug in enumerate(bugs):
-        shares_table = number > 0 and bug.strings is bugs[number - 1].strings
-        first_strings.append(first_strings[-1] if shares_table else len(strings))
-        strings += [] if shares_table else bug.strings
-
+    strings, first_strings = joined_strings(bug.strings for bug in bugs)
     groups = []
     is_fix = []
     units = [bug.unit for bug in bugs]

@@ -8,7 +8,7 @@ import numpy as np
 from varmisuse.detect.network.batch import Batch
 from varmisuse.detect.network.columns import Columns
 from varmisuse.detect.network.subtrees import Subtrees
-from varmisuse.detect.ranker.evidence.sides import Sides
+from varmisuse.detect.ranker.evidence.sides import Sides, lineage
 from varmisuse.runtime.lanes import Index
 
 _ANCESTORS = 7  # of a suspect, whose models are looked for
@@ -18,10 +18,7 @@ _STEPS = np.array([step for step in range(-_REACH, _REACH + 1) if step])[:, None
 
 def renaming(batch: Batch, sides: Sides, subtrees: Subtrees) -> Columns:
     """Return columns of [suspect], about the nearest model on each side of the largest ancestor that has one."""
-    chain = [batch.parent[sides.node]]
-    for _ in range(_ANCESTORS - 1):
-        chain.append(batch.parent[chain[-1]])
-    ancestors = np.stack(chain)  # [ancestor, suspect]
+    ancestors = lineage(batch, batch.parent[sides.node], _ANCESTORS)  # [ancestor, suspect]
     suspects = np.arange(len(sides.node))
 
     columns: Columns = {}

@@ -8,7 +8,7 @@ from varmisuse.detect.network.batch import Batch
 from varmisuse.detect.network.columns import Columns
 from varmisuse.detect.network.hashing import Hashes
 from varmisuse.detect.network.subtrees import Subtrees, siblings
-from varmisuse.detect.ranker.evidence.sides import Sides
+from varmisuse.detect.ranker.evidence.sides import Sides, lineage
 from varmisuse.runtime.lanes import Index
 
 _ANCESTORS = 8  # of a suspect, itself included, whose siblings are looked at
@@ -40,11 +40,8 @@ def repetition(batch: Batch, sides: Sides, subtrees: Subtrees) -> Columns:
 
 def twins(batch: Batch, sides: Sides, subtrees: Subtrees, strings: Sequence[str]) -> Columns:
     """Return columns of [suspect], about *twins*: siblings of the same shape, such as a line and its pasted copy."""
-    chain = [sides.node]
-    for _ in range(_ANCESTORS - 1):
-        chain.append(batch.parent[chain[-1]])
     # [ancestor, suspect]
-    ancestor = np.stack(chain)
+    ancestor = lineage(batch, sides.node, _ANCESTORS)
     size = batch.end[ancestor] - ancestor
     as_repaired = subtrees.renamed(ancestor, sides.node, _suggested_hash(batch, sides))
     is_two_sided = np.zeros(len(batch.words), np.bool_)

@@ -7,7 +7,7 @@ import numpy as np
 
 from varmisuse.detect.network.batch import Batch
 from varmisuse.detect.network.columns import Columns
-from varmisuse.detect.ranker.evidence.sides import Sides
+from varmisuse.detect.ranker.evidence.sides import Sides, lineage
 from varmisuse.detect.ranker.names import CONSTRUCTS
 
 _ANCESTORS = 8
@@ -41,17 +41,15 @@ _TYPES = {
 
 def setting(batch: Batch, sides: Sides, strings: Sequence[str]) -> Columns:
     """Return columns of [suspect]."""
-    chain = [batch.parent[sides.node]]
-    for _ in range(_ANCESTORS - 1):
-        chain.append(batch.parent[chain[-1]])
-    types, places = np.unique(batch.type[np.stack(chain)], return_inverse=True)
+    ancestors = lineage(batch, batch.parent[sides.node], _ANCESTORS)
+    types, places = np.unique(batch.type[ancestors], return_inverse=True)
     bits_by_type = np.array([_bits(strings[number]) for number in types.tolist()])
     bits = bits_by_type[places].reshape(_ANCESTORS, -1)  # [ancestor, suspect]
     around = np.bitwise_or.reduce(bits)
 
     columns: Columns = {
         "log_depth": np.log1p(batch.nodes["depth"][sides.node]),
-        "is_first_child": chain[0] + 1 == sides.node,
+        "is_first_child": ancestors[0] + 1 == sides.node,
     }
     for bit, construct in enumerate(CONSTRUCTS):
         columns[f"parent_is_{construct}"] = (bits[0] >> bit) & 1

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
+from varmisuse.detect.network.batch import Batch
 from varmisuse.detect.network.scores import Scores
 from varmisuse.runtime.lanes import Index
 
@@ -32,3 +35,11 @@ def sides_of(scores: Scores, pairs: Index) -> Sides:
     found = Side(written, batch.candidate[written])
     suggested = Side(pairs, batch.candidate[pairs])
     return Sides(slot, node, batch.unit[node], found, suggested)
+
+
+def lineage(batch: Batch, node: Index, length: int) -> Index:
+    """Return [length, suspect]: each node, its parent, and so on up. A unit's root is its own parent."""
+    chain = [node]
+    for _ in range(length - 1):
+        chain.append(batch.parent[chain[-1]])
+    return np.stack(chain)
