@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from helpers import COMMAND, FIXED_PYTHON, PYTHON, write
+from helpers import COMMAND, FIXED_PYTHON, PYTHON, STDLIB, write
 
 from varmisuse.runtime.folder import bundled
 from varmisuse.scan import check
@@ -15,12 +15,25 @@ def database():
     return next(Path(os.environ["VARMISUSE_CACHE_DIR"]).iterdir())
 
 
-def test_a_repeat_scan_checks_nothing_whatever_its_level_or_the_files_names(scan, monkeypatch):
+def test_a_repeat_scan_with_the_same_findings_checks_nothing_whatever_the_files_names(scan, monkeypatch):
     write("a.py")
     (first,) = scan()
     monkeypatch.setattr(check, "check_all", None)
     os.rename("a.py", "b.py")
     assert scan("--min-confidence", "low") == [first | {"path": "b.py"}]
+
+
+@pytest.mark.parametrize(("first", "second"), [("high", "low"), ("0.9", "0.02")])
+def test_a_lower_level_explains_what_an_earlier_scan_only_counted(scan, monkeypatch, first, second):
+    write("a.py", (STDLIB / "ftplib.py").read_text() + (STDLIB / "mailbox.py").read_text())
+    expected = scan("--no-cache", "--min-confidence", second)
+    fewer = scan("--min-confidence", first)
+    assert any(finding["reasons"] and finding["edits"] for finding in expected if finding not in fewer)
+    assert scan("--min-confidence", second) == expected
+
+    monkeypatch.setattr(check, "check_all", None)
+    assert scan("--min-confidence", second) == expected
+    assert scan("--min-confidence", first) == fewer
 
 
 def test_content_counts_and_not_the_time_or_size(scan):

@@ -69,6 +69,7 @@ class Detail(NamedTuple):
     offset: int  # of the same, in bytes of the parsed code
     statement: str  # names the statement and the place in it, wherever it moves and however it is laid out
     objection: str  # why there are no edits, if there are none
+    is_bare: bool = False  # it was not to be reported, so it has no reasons, edits or related places
 
 
 @dataclass(frozen=True, slots=True)

@@ -105,5 +105,5 @@ def with_detections(task: Task, code: Code, outcome: Outcome, detections: list[D
             is_used = bool(wanted) if comment.is_for_file else comment.line in used_lines
             if not is_used:
                 unused.append(document.place(*parsed.position(comment.offset)))
-    findings = describe(document, parsed, spoken)
+    findings = describe(document, parsed, spoken, task.least)
     return outcome._replace(detections=tuple(detections), findings=tuple(findings), unused_comments=tuple(unused))

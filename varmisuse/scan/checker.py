@@ -145,7 +145,7 @@ class Checker:
             even_if_generated=subject.even_if_generated,
             data=subject.data,
             is_decoded=subject.is_decoded,
-            keeps_faint=isinstance(subject.settings.min_confidence, int | float),
+            least=subject.settings.min_confidence,
             audits_comments=self.audits_comments,
             buffer=subject.buffer,
             detector=subject.detector,

@@ -37,7 +37,7 @@ def outcomes(tasks: Sequence[Task], jobs: int, cache: Cache) -> Generator[tuple[
     waiting = []
     for index, task in enumerate(tasks):
         outcome = _stored(task, keys, cache)
-        if outcome:
+        if outcome and outcome.serves(task):
             yield index, outcome
         else:
             waiting.append(index)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from varmisuse.detect.detection import Detection
 from varmisuse.findings.finding import Finding
 from varmisuse.project.skip import SkipKind
+from varmisuse.runtime.levels import reaches
 from varmisuse.syntax.embedded.kinds import size_limit
 from varmisuse.syntax.place import Place
 
@@ -34,10 +35,15 @@ class Task(NamedTuple):
     even_if_generated: bool
     data: bytes | None = None  # in place of the file's content
     is_decoded: bool = False  # `data` is UTF-8, whatever its coding comment says
-    keeps_faint: bool = True  # also describe the detections below every level, which outnumber the rest tenfold
+    least: str | float | None = 0.0  # the level or the confidence from which findings are reported
     audits_comments: bool = False  # also look behind `ignore-file`, to tell whether it silences anything
     buffer: "Document | None" = None  # in place of the file, an editor's text. No process is started to judge it.
     detector: Detector | None = None  # in place of `detect`, for a buffer
+
+    @property
+    def keeps_faint(self) -> bool:
+        """Return whether the detections below every level are wanted, which outnumber the rest tenfold."""
+        return isinstance(self.least, int | float)
 
     def read(self) -> bytes:
         """Return the content, or enough of it to show that it is too large."""
@@ -52,7 +58,7 @@ class Task(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """What a file holds, whatever the level and the baseline. Nothing in it depends on the file's path."""
+    """What a file holds, at every level and whatever the baseline. Nothing in it depends on the file's path."""
 
     digest: str  # of the bytes; empty if they could not be read
     skipped: SkipKind | None = None  # if it was passed over for what it holds
@@ -63,3 +69,8 @@ class Outcome(NamedTuple):
     detections: tuple[Detection, ...] = ()  # silenced ones too
     findings: tuple[Finding, ...] = ()  # with an empty path
     unused_comments: tuple[Place, ...] = ()
+
+    def serves(self, task: Task) -> bool:
+        """Return whether all that a task would report is explained."""
+        reported = [each for each in self.findings if reaches(each.level, each.confidence, task.least)]
+        return not any(finding.detail.is_bare for finding in reported)

@@ -42,7 +42,7 @@ class _Round:
         for file in filter(_has_work, files):
             key = self._key(file)
             stored = self.cache.get_outcome(key) if key else None
-            if stored:
+            if stored and stored.serves(file.task):
                 file.outcome = stored
             else:
                 waiting.append(file)
