@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from varmisuse.syntax.parse import Parsed
 
-_DIRECTIVE = re.compile(rb"\bvarmisuse: *ignore(?P<reach>-next-line|-file)?(?![\w-])")
+# A pattern that starts with plain letters is sought many times as fast, so the word's boundary is tested afterwards.
+_DIRECTIVE = re.compile(rb"varmisuse(?<=\bvarmisuse): *ignore(?P<reach>-next-line|-file)?(?![\w-])")
 _BLOCK_COMMENT = rb"/\*(?:[^*]++|\*(?!/))*+\*/"
 _JSX_COMMENT = rb"\{\s*+" + _BLOCK_COMMENT + rb"\s*+\}"
 # Other tools' next-line comments may stand between ours and the code.

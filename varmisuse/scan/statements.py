@@ -10,6 +10,7 @@ from varmisuse.digests import digest_of
 from varmisuse.syntax.parse import Parsed
 from varmisuse.syntax.tree.drafts import MODULE
 from varmisuse.syntax.tree.hints import Title, name_functions
+from varmisuse.syntax.tree.members import Members
 from varmisuse.syntax.tree.split import unit_members
 from varmisuse.syntax.tree.walk import Outline
 
@@ -78,7 +79,7 @@ class _Part:
 
     def whereabouts(self, offset: int) -> Whereabouts:
         node = self._node_at(offset)
-        number = self._unit_of.get(node)
+        number = self._unit_of(node)
         if number is None:  # it is in a function with a syntax error
             return Whereabouts("", "")
         members = self._units[number]
@@ -86,14 +87,16 @@ class _Part:
         if key not in self._digests:
             self._digests[key] = self._digest(*key)
         nodes, digest = self._digests[key]
-        title = self._titles[members[0]].text(self._parsed.strings)
+        title = self._titles[members.root].text(self._parsed.strings)
         return Whereabouts(title, f"{digest} {bisect_left(nodes, node)}")
 
     def _digest(self, number: int, statement: int) -> tuple[list[int], str]:
         """Return a statement's nodes in one unit, without those of the statements in it, and their digest."""
         outline = self._outline
-        root, *body = self._units[number]
-        inside = body[bisect_left(body, statement) : bisect_left(body, outline.ends[statement])]
+        root = self._units[number].root
+        inside: list[int] = []
+        for stretch in self._units[number].body:
+            inside += range(max(stretch.start, statement), min(stretch.stop, outline.ends[statement]))
         nodes = [node for node in inside if self._statement(node, number) == statement]
         words = [(outline.types[node], outline.names[node]) for node in nodes]
         if statement == root:
@@ -104,7 +107,15 @@ class _Part:
     def _statement(self, node: int, number: int) -> int:
         """The unit's root stands in for a statement that starts before the unit does."""
         statement = self._outline.statements[node]
-        return statement if self._unit_of.get(statement) == number else self._units[number][0]
+        return statement if self._unit_of(statement) == number else self._units[number].root
+
+    def _unit_of(self, node: int) -> int | None:
+        """Return the number of a node's unit. A function's own node counts for the unit around it."""
+        index = bisect_right(self._stretches, node, key=lambda entry: entry[0].start) - 1
+        if index < 0:
+            return None
+        stretch, number = self._stretches[index]
+        return number if node in stretch else None
 
     def _node_at(self, offset: int) -> int:
         """Return the innermost node that starts at an offset, or that a label there names; else the last before it."""
@@ -117,16 +128,14 @@ class _Part:
         return name_functions(self._outline)
 
     @cached_property
-    def _units(self) -> list[list[int]]:
+    def _units(self) -> list[Members]:
         return list(unit_members(self._outline))
 
     @cached_property
-    def _unit_of(self) -> dict[int, int]:
-        """By node. A function's own node counts for the unit around it."""
-        numbers: dict[int, int] = {}
-        for number, members in enumerate(self._units):
-            numbers.update(dict.fromkeys(members[1:], number))
-        return numbers
+    def _stretches(self) -> list[tuple[range, int]]:
+        """The stretches of all units in order, each with its unit's number."""
+        numbered = [(stretch, number) for number, members in enumerate(self._units) for stretch in members.body]
+        return sorted(numbered, key=lambda entry: entry[0].start)
 
     @cached_property
     def _nodes_by_offset(self) -> dict[int, int]:

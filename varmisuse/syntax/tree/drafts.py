@@ -1,14 +1,16 @@
 """From drafts to the arrays of units. A file's units are made together, since each call of numpy costs many nodes."""
 
+import struct
 from array import array
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, chain, pairwise
-from typing import Any, NamedTuple
+from itertools import accumulate, chain, pairwise, starmap
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from varmisuse.syntax.tree.hints import Title
+from varmisuse.syntax.tree.members import Members
 from varmisuse.syntax.tree.units import NODE, VARIABLE, PlacedUnit
 from varmisuse.syntax.tree.walk import Outline
 
@@ -16,14 +18,16 @@ MODULE = 0  # the outline's root
 LARGEST_BYTE = 255
 _DEEPEST = 30_000  # fits 16 bits
 
+_Numbers = NDArray[np.int64]
 VariableRow = tuple[int, int, bool, bool, int]  # the fields of VARIABLE
+_VARIABLE_ROW = struct.Struct("<iBBBB")
 
 
 class Draft(NamedTuple):
     """A unit in plain lists. Nodes are numbered as in the outline."""
 
-    members: list[int]  # in order; the first is a function or the module
-    name: int  # that the first is given
+    members: Members
+    name: int  # that the root is given
     # The nodes that name a variable, and for each, which one and how it is used
     named: list[int]
     numbers: list[int]
@@ -43,14 +47,14 @@ class FileNodes:
     def __init__(self, outline: Outline, titles: dict[int, Title], hints: dict[int, int]) -> None:
         self._outline = outline
         self._titles = titles
-        self.links = np.array([outline.parents, outline.statements, outline.ends], np.int64)  # [3, node]
-        self.offsets = np.array(outline.offsets, np.int32)
-        self._depths = np.array(outline.depths, np.int32)
+        self.links = _array(outline.parents + outline.statements + outline.ends).reshape(3, -1)
+        self.offsets = _array(outline.offsets).astype(np.int32)
+        self._depths = _array(outline.depths)
 
         nodes = self.nodes = np.zeros(len(outline.types), NODE)
-        nodes["type"] = outline.types
-        nodes["role"] = outline.roles
-        nodes["name"] = outline.names
+        nodes["type"] = _array(outline.types)
+        nodes["role"] = _array(outline.roles)
+        nodes["name"] = _array(outline.names)
         nodes["variable"] = -1
         nodes["hint"][list(hints)] = list(hints.values())
         ordinals = _ordinals(parents=self.links[0], roles=nodes["role"])
@@ -60,19 +64,21 @@ class FileNodes:
         """Return the unit of each draft."""
         if not drafts:
             return []
-        members = _joined(draft.members for draft in drafts)
-        nodes = self._nodes_of(drafts, members)
+        members = _numbers_in([stretch for draft in drafts for stretch in draft.members.stretches])
+        sizes = [sum(map(len, draft.members.stretches)) for draft in drafts]
+        nodes = self._nodes_of(drafts, members, np.array(sizes))
         offsets = self.offsets[members]
-        variables = np.array(list(chain.from_iterable(draft.variables for draft in drafts)), VARIABLE)
+        variable_rows = chain.from_iterable(draft.variables for draft in drafts)
+        variables = np.frombuffer(bytearray().join(starmap(_VARIABLE_ROW.pack, variable_rows)), VARIABLE)
         declarations = self.offsets[_joined(draft.declarations for draft in drafts)].tolist()
         visible = np.frombuffer(b"".join([draft.visible for draft in drafts]), np.uint16).astype(visible_type)
 
         units = []
-        node_spans = _spans(draft.members for draft in drafts)
-        variable_spans = _spans(draft.variables for draft in drafts)
-        visible_spans = _spans(draft.visible for draft in drafts)
+        node_spans = _spans(sizes)
+        variable_spans = _spans(len(draft.variables) for draft in drafts)
+        visible_spans = _spans(len(draft.visible) for draft in drafts)
         for draft, own, own_variables, table in zip(drafts, node_spans, variable_spans, visible_spans, strict=True):
-            root = draft.members[0]
+            root = draft.members.root
             unit = PlacedUnit(
                 nodes=nodes[own],
                 variables=variables[own_variables],
@@ -86,9 +92,8 @@ class FileNodes:
             units.append(unit)
         return units
 
-    def _nodes_of(self, drafts: Sequence[Draft], members: NDArray[np.int64]) -> NDArray[np.void]:
+    def _nodes_of(self, drafts: Sequence[Draft], members: _Numbers, sizes: _Numbers) -> NDArray[np.void]:
         """Return the nodes of all the drafts end to end, with their links counted within each."""
-        sizes = np.array([len(draft.members) for draft in drafts])
         roots = sizes.cumsum() - sizes  # [draft]
         root = roots.repeat(sizes)  # [member]
         # A function's first node is in two units. Shifted by its draft, every member is distinct, and all are in order.
@@ -96,7 +101,7 @@ class FileNodes:
         shift = shifts.repeat(sizes)
         shifted = members + shift
 
-        def places_of(groups: list[list[int]]) -> NDArray[np.int64]:
+        def places_of(groups: list[list[int]]) -> _Numbers:
             return shifted.searchsorted(_joined(groups) + shifts.repeat(list(map(len, groups))))
 
         nodes = self.nodes.take(members)  # for records, several times as fast as indexing
@@ -117,21 +122,33 @@ class FileNodes:
         nodes["role"][roots] = 0
         nodes["ordinal"][roots] = 0
         nodes["name"][roots] = [draft.name for draft in drafts]
-        nodes["hint"][roots] = [self._titles[draft.members[0]].class_name for draft in drafts]
+        nodes["hint"][roots] = [self._titles[draft.members.root].class_name for draft in drafts]
         return nodes
 
 
-def _joined(groups: Iterable[list[int]]) -> NDArray[np.int64]:
-    return np.fromiter(chain.from_iterable(groups), np.int64)
+def _array(numbers: list[int]) -> _Numbers:
+    """This is nearly three times as fast as `np.array`."""
+    return np.frombuffer(struct.pack(f"{len(numbers)}q", *numbers), np.int64)
 
 
-def _spans(groups: Iterable[Sequence[Any]]) -> list[slice]:
-    """Return where each group lies, when all lie end to end."""
-    ends = accumulate(map(len, groups), initial=0)
+def _joined(groups: Iterable[list[int]]) -> _Numbers:
+    numbers: list[int] = []
+    for group in groups:
+        numbers += group
+    return _array(numbers)
+
+
+def _numbers_in(stretches: list[range]) -> _Numbers:
+    return np.concatenate([np.arange(stretch.start, stretch.stop) for stretch in stretches])
+
+
+def _spans(sizes: Iterable[int]) -> list[slice]:
+    """Return where each group lies, when groups of these sizes lie end to end."""
+    ends = accumulate(sizes, initial=0)
     return [slice(start, stop) for start, stop in pairwise(ends)]
 
 
-def _ordinals(parents: NDArray[np.int64], roles: NDArray[np.int32]) -> NDArray[np.int64]:
+def _ordinals(parents: _Numbers, roles: NDArray[np.int32]) -> _Numbers:
     """Return [node]: how many of its earlier siblings have its role."""
     group = (parents << 32) + roles
     order = group.argsort(kind="stable")  # so that each group stays in order

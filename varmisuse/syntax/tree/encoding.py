@@ -2,7 +2,8 @@
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
+from functools import cached_property
 from operator import attrgetter
 from typing import ClassVar, NamedTuple
 
@@ -12,6 +13,8 @@ from numpy.typing import DTypeLike
 from varmisuse.syntax.table import Language, Mode
 from varmisuse.syntax.tree.drafts import LARGEST_BYTE, MODULE, Draft, FileNodes, VariableRow
 from varmisuse.syntax.tree.hints import name_functions, parameter_hints
+from varmisuse.syntax.tree.meanings import Meanings, is_checked
+from varmisuse.syntax.tree.members import Members
 from varmisuse.syntax.tree.scopes import Scope, Variable
 from varmisuse.syntax.tree.units import Origin, PlacedUnit, Use
 from varmisuse.syntax.tree.walk import Outline
@@ -19,8 +22,8 @@ from varmisuse.syntax.tree.walk import Outline
 NEAR_VARIABLES = 12
 
 # Looking up a member of an enum is slow.
-_READS, _DEFINES, _IS_PARAMETER = Mode.READ, Mode.DEFINITION, Mode.PARAMETER
-_READ, _WRITE, _MENTION = Use.READ.value, Use.WRITE.value, Use.MENTION.value
+_DEFINES, _IS_PARAMETER = Mode.DEFINITION, Mode.PARAMETER
+_READ = Use.READ.value
 _LOCAL, _PARAMETER, _DEFINITION = Origin.LOCAL.value, Origin.PARAMETER.value, Origin.DEFINITION.value
 _declaration = attrgetter("node")
 
@@ -45,40 +48,17 @@ class UnitEncoder:
         self._outline = outline
         self._titles = name_functions(outline)
         self._file = FileNodes(outline, self._titles, parameter_hints(outline, self._titles, language))
-        # By node, for each that names a variable
-        self._of_functions: dict[int, Variable] = {}
-        self._of_module: dict[int, Variable] = {}
-        self._uses: dict[int, int] = {}
-        self._counts: dict[Variable, int] = {}  # of each variable's occurrences
 
-    def encode(self, groups: Iterable[list[int]]) -> list[PlacedUnit]:
-        """Encode groups of nodes, each led by a function or the module. One in which no name has a rival is dropped."""
-        self._resolve()
+    def encode(self, groups: Iterable[Members]) -> list[PlacedUnit]:
+        """Encode groups of nodes. One in which no name has a rival is dropped."""
         drafts = [draft for draft in map(self._draft, groups) if draft]
         return self._file.units(drafts, self.visible_type)
 
-    def _resolve(self, left_out: Container[int] = ()) -> None:
-        """Find the variable that each name means, but for some nodes."""
-        names, counts = self._outline.names, self._counts
-        for node, (scope, mode) in self._outline.occurrences.items():
-            variable = None if node in left_out else scope.resolve(names[node])
-            if variable is None or not _is_checked(variable):
-                continue
-            by_node = self._of_functions if variable.scope.parent else self._of_module
-            by_node[node] = variable
-            if mode is None:
-                self._uses[node] = _MENTION
-            else:
-                self._uses[node] = _READ if mode is _READS else _WRITE
-            counts[variable] = counts.get(variable, 0) + 1
+    @cached_property
+    def _meanings(self) -> Meanings:
+        return Meanings(self._outline)
 
-        # A component's template is one more place that uses a variable of the module.
-        module_variables = self._outline.functions[MODULE].names
-        for name in self._outline.used_outside & module_variables.keys():
-            variable = module_variables[name]
-            counts[variable] = counts.get(variable, 0) + 1
-
-    def _draft(self, members: list[int]) -> Draft | None:
+    def _draft(self, members: Members) -> Draft | None:
         found = self._locals_in(members)
         reads = [node for node, use in zip(found.named, found.uses, strict=True) if use == _READ]
         if not reads or len(found.variables) < 2:
@@ -89,7 +69,7 @@ class UnitEncoder:
             visible.extend(visible_from(scope, found.variables))
         return Draft(
             members=members,
-            name=self._titles[members[0]].name,
+            name=self._titles[members.root].name,
             named=found.named,
             numbers=found.numbers,
             uses=found.uses,
@@ -100,21 +80,15 @@ class UnitEncoder:
             visible=visible,
         )
 
-    def _locals_in(self, members: list[int]) -> Locals:
-        """The module's variables count only in module-level code."""
-        root, first_node, last_node = members[0], members[1], members[-1]
-        by_node = self._of_functions
-        if root == MODULE:
-            by_node = {node: by_node[node] for node in members if node in by_node}
-            by_node |= {node: self._of_module[node] for node in members if node in self._of_module}
-        named = [node for node in members if node in by_node]
-        meant = [by_node[node] for node in named]
-        near = self._near(root, before=first_node)
+    def _locals_in(self, members: Members) -> Locals:
+        meanings = self._meanings
+        named, meant = meanings.within(members)
+        near = self._near(members.root, before=members.first)
         variables = sorted(near.union(meant), key=_declaration)
         number_of = {variable: number for number, variable in enumerate(variables)}
         numbers = [number_of[variable] for variable in meant]
 
-        elsewhere = [self._counts.get(variable, 0) for variable in variables]
+        elsewhere = [meanings.counts.get(variable, 0) for variable in variables]
         for number in numbers:
             elsewhere[number] -= 1
         rows = []
@@ -124,9 +98,9 @@ class UnitEncoder:
                 origin = _PARAMETER
             elif variable.mode is _DEFINES:
                 origin = _DEFINITION
-            is_captured = not first_node <= variable.node <= last_node
+            is_captured = not members.first <= variable.node <= members.last
             rows.append((variable.name, origin, is_captured, variable in near, min(count, LARGEST_BYTE)))
-        return Locals(named, numbers, [self._uses[node] for node in named], variables, rows)
+        return Locals(named, numbers, [meanings.uses[node] for node in named], variables, rows)
 
     def _scopes_of(self, nodes: list[int]) -> tuple[list[int], list[Scope]]:
         """Return the number of each node's scope, and those scopes. Ones that see the same names count as one."""
@@ -144,15 +118,9 @@ class UnitEncoder:
             if not scope.is_class and (scope.parent or root == MODULE):
                 room = NEAR_VARIABLES - len(near)
                 stop = bisect_left(scope.declared, before, key=_declaration)
-                near.update(filter(_is_checked, scope.declared[max(0, stop - room) : stop]))
+                near.update(filter(is_checked, scope.declared[max(0, stop - room) : stop]))
             scope = scope.parent
         return near
-
-
-def _is_checked(variable: Variable) -> bool:
-    """A class's variables are never locals, nor are the module's functions, classes and imports."""
-    scope = variable.scope
-    return not scope.is_class if scope.parent else variable.mode is not _DEFINES
 
 
 def visible_from(scope: Scope, variables: list[Variable]) -> list[bool]:

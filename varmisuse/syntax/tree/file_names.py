@@ -30,7 +30,8 @@ class Attributes:
         """`names` is that of each node, and `undefined` the trait of an attribute that the file does not define."""
         nodes = np.flatnonzero(sorts.is_attribute)
         uses = np.where(sorts.is_assigned[nodes], Use.ATTRIBUTE_WRITE.value, Use.ATTRIBUTE_READ.value)
-        self.uses: dict[int, int] = dict(zip(nodes.tolist(), uses.tolist(), strict=True))  # by node
+        self.nodes: list[int] = nodes.tolist()
+        self.uses: dict[int, int] = dict(zip(self.nodes, uses.tolist(), strict=True))  # by node
         self.first_nodes = {outline.names[node]: node for node in reversed(self.uses)}  # by name
 
         by_owner = defaultdict(list)
@@ -55,7 +56,7 @@ class OuterNames:
     ) -> None:
         """`undefined` is the trait of a name that the file does not define."""
         self.uses: dict[int, int] = {}  # of each node that can be a slot
-        self.read_nodes: set[int] = set()  # called ones too
+        self.read_nodes: list[int] = []  # in order, called ones too
         self._reads = dict.fromkeys(outline.used_outside, 1)  # by name
         self._declared = outline.functions[MODULE].names
         self._declarations: dict[int, int] = {}  # by name, the node of each variable and import of the module
@@ -63,6 +64,7 @@ class OuterNames:
         self._bound = set(outline.used_outside)
         names = outline.names
         pooled = self._sort_nodes(outline, sorts, locals_by_node)
+        self.slot_nodes = list(self.uses)
         self.pool = Pool(pooled, names)
         unread = [node for name, node in self._declarations.items() if name not in self._reads]
         self._never_read = Pool(unread, names)
@@ -113,7 +115,7 @@ class OuterNames:
             name = outline.names[node]
             if mode is _READS:
                 self._reads[name] = self._reads.get(name, 0) + 1
-                self.read_nodes.add(node)
+                self.read_nodes.append(node)
             else:
                 self._bound.add(name)
             if not is_plain_name[node]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from varmisuse.syntax.table import Language
 from varmisuse.syntax.tree.drafts import MODULE
 from varmisuse.syntax.tree.encoding import UnitEncoder
+from varmisuse.syntax.tree.members import Members
 from varmisuse.syntax.tree.units import PlacedUnit
 from varmisuse.syntax.tree.walk import Outline
 
@@ -23,14 +24,12 @@ def split(
     return new_encoder(outline, language).encode(unit_members(outline))
 
 
-def unit_members(outline: Outline) -> Iterator[list[int]]:
-    """Yield the nodes of each unit, its root first."""
+def unit_members(outline: Outline) -> Iterator[Members]:
+    """Yield the nodes of each unit."""
     for root, inner_roots in _roots(outline).items():
-        if root in outline.broken:
-            continue
-        body = _body(outline, root, inner_roots)
-        for start, stop in equal_windows(len(body), LONGEST_UNIT):
-            yield [root, *body[start:stop]]
+        if root not in outline.broken:
+            for window in _windows(_body(outline, root, inner_roots)):
+                yield Members(root, window)
 
 
 def _roots(outline: Outline) -> dict[int, list[int]]:
@@ -59,15 +58,30 @@ def _stands_alone(outline: Outline, function: int, outer: int) -> bool:
     return outer_size > LARGE_FUNCTION and own_size > SMALL_FUNCTION
 
 
-def _body(outline: Outline, root: int, inner_roots: list[int]) -> list[int]:
+def _body(outline: Outline, root: int, inner_roots: list[int]) -> list[range]:
     """Return the nodes below a root. A unit that is cut out leaves its root behind, so its definition is still seen."""
-    nodes: list[int] = []
+    stretches = []
     start = root + 1
     for inner_root in inner_roots:
-        nodes.extend(range(start, inner_root + 1))
+        stretches.append(range(start, inner_root + 1))
         start = outline.ends[inner_root]
-    nodes.extend(range(start, outline.ends[root]))
-    return nodes
+    stretches.append(range(start, outline.ends[root]))
+    return stretches
+
+
+def _windows(body: list[range]) -> Iterator[list[range]]:
+    """Cut a body into equal windows, none of whose stretches is empty."""
+    stretches = iter(body)
+    rest = range(0)
+    for start, stop in equal_windows(sum(map(len, body)), LONGEST_UNIT):
+        window = []
+        missing = stop - start
+        while missing:
+            rest = rest or next(stretches)
+            taken, rest = rest[:missing], rest[missing:]
+            window.append(taken)
+            missing -= len(taken)
+        yield window
 
 
 def equal_windows(length: int, longest: int) -> Iterator[tuple[int, int]]:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from tree_sitter import Node, Tree
 
-from varmisuse.syntax.table import Language, Mode, Opens, Shape, Treatment
+from varmisuse.syntax.table import Language, Mode, Opens, Shape
 from varmisuse.syntax.tree.outline import Outline, Strings
-from varmisuse.syntax.tree.plans import PLAIN, Kind, Plan, kind_named, kinds_of, plan_for
+from varmisuse.syntax.tree.plans import PLAIN, Plan, Plans, planner_for
 from varmisuse.syntax.tree.scopes import Scope
 from varmisuse.syntax.tree.words import first_words
 
@@ -28,37 +28,38 @@ class _Parent:
     """A syntax node whose children are being visited, and what they inherit."""
 
     outer: _Parent | None
-    treatment: Treatment
-    type: str
+    plans: Plans
     index: int  # in the outline; for a transparent node, that of the nearest one that is there
     scope: Scope
     mode: Mode
     statement: int  # that the children are part of, or _OWN_STATEMENT if each is one
     depth: int  # of the children
     role: str  # a transparent node hands on its own
-    is_at_first_child: bool = True
 
 
 def walk(tree: Tree, source: bytes, language: Language, strings: Strings) -> Outline:
     """Flatten a tree. The text of names comes from `source`, whatever the parser saw."""
     builder = _Builder(source, language, strings)
     ends = builder.outline.ends
-    kinds = kinds_of(tree.language, language)
+    planner = planner_for(tree.language, language)
+    is_kept = planner.is_kept
     cursor = tree.walk()
-    parent = _Parent(None, PLAIN, "", 0, Scope(Opens.MODULE), _READ, _OWN_STATEMENT, 0, "")
+    parent = _Parent(None, planner.under(PLAIN), 0, Scope(Opens.MODULE), _READ, _OWN_STATEMENT, 0, "")
     while True:
         node = cursor.node
         assert node is not None
-        kind = kinds.get(node.kind_id)
-        if kind is None:
-            if parent.treatment.operators and cursor.field_name:
-                builder.add_operator(node, parent)
-        elif kind.treatment.shape is not _DROPPED:
-            entered = builder.visit(node, kind, cursor.field_name, parent)
+        kind = node.kind_id
+        if is_kept[kind]:
+            plan = parent.plans[kind, cursor.field_id]
+            if plan.refine:
+                plan = parent.plans[plan.refine(node), cursor.field_id]
+            entered = builder.visit(node, plan, parent)
             if entered is not None:
                 cursor.goto_first_child()
                 parent = entered
                 continue
+        elif parent.plans.takes_operators and cursor.field_id and not node.is_named:
+            builder.add_operator(node, parent)
 
         while not cursor.goto_next_sibling():
             if parent.outer is None:
@@ -78,12 +79,9 @@ class _Builder:
         self.outline = Outline(strings)
         self.identifier = strings["identifier"]
 
-    def visit(self, node: Node, kind: Kind, field_name: str | None, parent: _Parent) -> _Parent | None:
+    def visit(self, node: Node, plan: Plan, parent: _Parent) -> _Parent | None:
         """Add a node. If its children are to be visited, return it as their parent."""
-        if kind.treatment.refine:
-            kind = kind_named(kind.treatment.refine(node), self.language)
-        plan = plan_for(parent.treatment, parent.is_at_first_child, field_name, kind)
-        parent.is_at_first_child = False
+        parent.plans = parent.plans.for_next_child
         shape, treatment = plan.shape, plan.treatment
         scope = (parent.scope.parent or parent.scope) if plan.is_outer else parent.scope
         if shape is _LABEL:
@@ -93,11 +91,11 @@ class _Builder:
             return None
 
         mode = plan.mode or parent.mode
-        role = plan.role or parent.role or field_name or ""
+        role = plan.role or parent.role or plan.field
         if shape is _TRANSPARENT:
             if not node.named_child_count:
                 return None
-            return _Parent(parent, treatment, "", parent.index, scope, mode, parent.statement, parent.depth, role)
+            return _Parent(parent, plan.children, parent.index, scope, mode, parent.statement, parent.depth, role)
 
         outline, strings = self.outline, self.strings
         index = len(outline.types)
@@ -126,17 +124,22 @@ class _Builder:
             self._note_function(node, index, scope)
         if treatment.block:
             statement = _OWN_STATEMENT
-        return _Parent(parent, treatment, plan.type, index, scope, mode, statement, parent.depth + 1, "")
+        return _Parent(parent, plan.children, index, scope, mode, statement, parent.depth + 1, "")
 
     def add_operator(self, token: Node, parent: _Parent) -> None:
         """Join an operator to its parent's type, which may then have a treatment of its own."""
-        if parent.type.count(" ") < _MOST_OPERATORS:
-            operator = token.type
-            if operator == ">":  # may stand in for `<`
-                operator = self.source[token.start_byte : token.end_byte].decode("latin-1")
-            parent.type = f"{parent.type} {operator}"
-            parent.treatment = self.language.treatments.get(parent.type, parent.treatment)
-            self.outline.types[parent.index] = self.strings[parent.type]
+        types = self.outline.types
+        old_type = self.strings.texts[types[parent.index]]
+        if old_type.count(" ") >= _MOST_OPERATORS:
+            return
+        operator = token.type
+        if operator == ">":  # may stand in for `<`
+            operator = self.source[token.start_byte : token.end_byte].decode("latin-1")
+        new_type = f"{old_type} {operator}"
+        types[parent.index] = self.strings[new_type]
+        treatment = self.language.treatments.get(new_type)
+        if treatment:
+            parent.plans = parent.plans.planner.under(treatment, is_first=parent.plans.is_first)
 
     def _label(self, node: Node, plan: Plan, scope: Scope, owner: int) -> None:
         """Name a node after its first label. With a mode, the label declares that name."""

@@ -7,7 +7,6 @@ depends on what stands at a slot. Siblings of the written names are listed too, 
 
 from array import array
 from collections import defaultdict
-from collections.abc import Container
 from functools import partial
 from itertools import count
 from typing import NamedTuple
@@ -19,6 +18,8 @@ from varmisuse.syntax.table import Language
 from varmisuse.syntax.tree.drafts import MODULE, Draft, VariableRow
 from varmisuse.syntax.tree.encoding import Locals, UnitEncoder, visible_from
 from varmisuse.syntax.tree.file_names import Attributes, OuterNames
+from varmisuse.syntax.tree.meanings import Meanings
+from varmisuse.syntax.tree.members import Members
 from varmisuse.syntax.tree.pools import Pool
 from varmisuse.syntax.tree.scopes import Scope
 from varmisuse.syntax.tree.sorts import sorts_of
@@ -62,23 +63,21 @@ class WideEncoder(UnitEncoder):
     def __init__(self, outline: Outline, language: Language, *, is_whole: bool) -> None:
         """Unless the outline `is_whole`, what it lacks may define any name."""
         super().__init__(outline, language)
-        self._builtins = language.builtins
-        self._undefined = UNDEFINED if is_whole and _STAR_IMPORT not in outline.strings else 0
-        self._sorts = sorts_of(outline, self._file.nodes, parents=self._file.links[0])
-        self._attributes = Attributes(outline, self._sorts, self._file.nodes["name"], self._undefined)
-
+        undefined = UNDEFINED if is_whole and _STAR_IMPORT not in outline.strings else 0
+        sorts = sorts_of(outline, self._file.nodes, parents=self._file.links[0])
+        self._attributes = Attributes(outline, sorts, self._file.nodes["name"], undefined)
         # An attribute's node starts with its owner, but a finding is about the name.
-        attributes = list(self._attributes.uses)
+        attributes = self._attributes.nodes
         self._file.offsets[attributes] = [outline.label_offsets[node] for node in attributes]
 
-    def _resolve(self, left_out: Container[int] = ()) -> None:
-        super()._resolve(left_out=self._attributes.uses)  # they get their variables by another rule
-        for node in np.flatnonzero(self._sorts.is_assigned).tolist():
-            if self._uses.get(node) == _WRITE:
-                self._uses[node] = _TARGET
-        self._outer = OuterNames(self._outline, self._sorts, self._of_functions, self._builtins, self._undefined)
+        self._meanings = Meanings(outline, left_out=self._attributes.uses)  # they get their variables by another rule
+        uses = self._meanings.uses
+        for node in np.flatnonzero(sorts.is_assigned).tolist():
+            if uses.get(node) == _WRITE:
+                uses[node] = _TARGET
+        self._outer = OuterNames(outline, sorts, self._meanings.of_functions, language.builtins, undefined)
 
-    def _draft(self, members: list[int]) -> Draft | None:
+    def _draft(self, members: Members) -> Draft | None:
         found = self._locals_in(members)
         outer = self._outer_in(members, found)
         attributes = self._attributes_in(members, found, first_number=len(found.variables) + len(outer.rows))
@@ -105,7 +104,7 @@ class WideEncoder(UnitEncoder):
         declarations += [self._attributes.first_nodes[name] for name in attributes.own]
         return Draft(
             members=members,
-            name=self._titles[members[0]].name or self._test_callee(members[0]),
+            name=self._titles[members.root].name or self._test_callee(members.root),
             named=found.named + outer.nodes + attributes.nodes,
             numbers=numbers,
             uses=uses,
@@ -116,17 +115,19 @@ class WideEncoder(UnitEncoder):
             visible=visible,
         )
 
-    def _outer_in(self, members: list[int], found: Locals) -> _OuterPart:
+    def _outer_in(self, members: Members, found: Locals) -> _OuterPart:
         outer, names = self._outer, self._outline.names
-        is_module = members[0] == MODULE
-        # In module-level code, the module's variables are locals.
-        others = [node for node in members if node not in self._of_module] if is_module else members
-        nodes = [node for node in others if node in outer.uses]
+        nodes = members.among(outer.slot_nodes)
+        read_nodes = members.among(outer.read_nodes)
+        is_module = members.root == MODULE
+        if is_module:  # there the module's variables are locals
+            nodes = [node for node in nodes if node not in self._meanings.of_module]
+            read_nodes = [node for node in read_nodes if node not in self._meanings.of_module]
         reads: dict[int, int] = {}  # by name
-        for node in filter(outer.read_nodes.__contains__, others):
+        for node in read_nodes:
             reads[names[node]] = reads.get(names[node], 0) + 1
 
-        offered = [] if is_module else outer.offered(members[1], members[-1], reads)
+        offered = [] if is_module else outer.offered(members.first, members.last, reads)
         entries = outer.pool.entries([names[node] for node in nodes], offered)
         in_order = sorted(entries, key=outer.pool.ranks.__getitem__)
         return _OuterPart(
@@ -136,11 +137,11 @@ class WideEncoder(UnitEncoder):
             rows=outer.rows(in_order, reads),
         )
 
-    def _attributes_in(self, members: list[int], found: Locals, first_number: int) -> _AttributePart:
+    def _attributes_in(self, members: Members, found: Locals, first_number: int) -> _AttributePart:
         """An attribute that is spelled like a local of the unit shares its variable, as in `self.width = width`."""
         pools = self._attributes.pools
-        first_node, last_node = members[1], members[-1]
-        nodes = [node for node in members if node in pools]
+        first_node, last_node = members.first, members.last
+        nodes = members.among(self._attributes.nodes)
         written = defaultdict(list)
         for node in nodes:
             written[pools[node]].append(self._outline.names[node])
