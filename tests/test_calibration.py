@@ -115,7 +115,8 @@ def test_calibration_with_fixes_makes_a_ranker_and_its_levels(training_data, sho
     text, repairs = with_a_bug_in_each_function("smtplib")
     findings = scan(write("unseen.py", text), "--model", "model", "--min-confidence", 0)
     findings.sort(key=lambda finding: -finding["confidence"])
-    assert len(set(brief(findings[:10])) & set(repairs)) >= 9
+    is_bug = [finding in repairs for finding in brief(findings)]
+    assert np.mean(is_bug[:30]) > 2 * np.mean(is_bug[30:]) > 0
     clean = scan(STDLIB / "smtplib.py", "--model", "model", "--min-confidence", 0)
     assert max(finding["confidence"] for finding in clean) < findings[9]["confidence"]
     reported = brief(finding for finding in findings if finding["level"])

@@ -22,6 +22,7 @@ from varmisuse.runtime.kinds.common import Description
 from varmisuse.runtime.session import Runtime, read_weights
 from varmisuse.training.networks.base import Network
 from varmisuse.training.networks.eight_bits import restored, round_weights
+from varmisuse.training.networks.loops import make_loops
 
 _PARAMETER_PREFIX = "network."  # of the exported inputs that stand for `_Positional.network`'s parameters
 
@@ -110,7 +111,9 @@ def _traced(network: Network) -> onnx.ModelProto:
             input_names=list(inputs),
             dynamic_axes=any_size,
         )
-    return onnx.load_from_string(file.getvalue())
+    model = onnx.load_from_string(file.getvalue())
+    make_loops(model)
+    return model
 
 
 def _optimized(model: onnx.ModelProto) -> onnx.ModelProto:

@@ -116,12 +116,12 @@ class Batch(Occurrences):
         distance = np.minimum(back, _AHEAD_WEIGHT * ahead)
 
         is_fair = self._is_fair(pairs)
-        is_kept = _nearest(is_fair, pairs.name, distance, MOST_CANDIDATES)
+        is_kept = _nearest(is_fair, pairs.name, distance, room=np.full(len(names), MOST_CANDIDATES))
         training_sizes = np.bincount(pairs.name[is_kept], minlength=len(names))
         if purpose is Purpose.LOCALS:
             is_kept &= self.is_local[pairs.candidate]
         elif purpose is Purpose.SCAN:
-            is_kept = self._for_scan(pairs, is_kept, distance)
+            is_kept = self._for_scan(names, pairs, is_kept, distance)
 
         sizes = np.bincount(pairs.name[is_kept], minlength=len(names))
         keeps_written = np.bincount(pairs.name[is_kept & pairs.written], minlength=len(names)) > 0
@@ -164,12 +164,12 @@ class Batch(Occurrences):
         fair: Flags = stands_elsewhere | is_near | (is_offered & (is_module_variable | ~is_target))
         return fair
 
-    def _for_scan(self, pairs: _Visible, is_fair: Flags, distance: Index) -> Flags:
+    def _for_scan(self, names: Index, pairs: _Visible, is_fair: Flags, distance: Index) -> Flags:
         """Return [pair]: every fair local, the nearest wider candidates, and the written name with its siblings."""
         held = self.variable[pairs.node]
         is_attribute = self.is_attribute[pairs.node]
         is_wider = is_attribute | ~self.is_local[pairs.candidate]
-        holds_wider = is_attribute | ~self.is_local[held]
+        holds_wider = self.is_attribute[names] | ~self.is_local[self.variable[names]]  # [name]
         # An outer name that nothing else reads is likely to have been meant somewhere.
         is_unread = ~is_attribute & (self.variables["elsewhere"][pairs.candidate] == 0)
         is_unread &= self.counts[pairs.candidate] == 0
@@ -181,11 +181,15 @@ class Batch(Occurrences):
         signatures = self.words["signature"][self.variable_name]
         shares_piece = np.bitwise_count(signatures[pairs.candidate] & signatures[held]) >= 2
         is_known = is_fair | (_known(pairs.entry) > 0)
-        is_akin = is_wider & is_known & ((is_sibling & holds_wider) | shares_piece)
+        is_akin = is_wider & is_known & ((is_sibling & holds_wider[pairs.name]) | shares_piece)
         is_akin &= is_fair | (self.full_use[pairs.node] != Use.TARGET)
         kept: Flags = (is_fair & (~is_wider | is_unread)) | is_nearest | is_akin
-        has_akin = np.bincount(pairs.name, kept & shares_piece & ~pairs.written)[pairs.name] > 0
-        kept |= pairs.written & self._is_odd(pairs, has_akin)
+
+        has_akin = np.zeros(len(names), np.bool_)
+        has_akin[pairs.name[kept & shares_piece & ~pairs.written]] = True
+        written = np.flatnonzero(pairs.written)
+        own_pairs = _Visible._make(column[written] for column in pairs)
+        kept[written] |= self._is_odd(own_pairs, has_akin[own_pairs.name])
         return kept
 
     def _is_odd(self, pairs: _Visible, has_akin: Flags) -> Flags:
@@ -224,15 +228,15 @@ def _known(entry: NDArray[np.uint16]) -> NDArray[np.uint16]:
     return np.asarray((entry >> KNOWN_SHIFT) & MOST_KNOWN, np.uint16)
 
 
-def _nearest(is_chosen: Flags, name: Index, distance: Index, room: int | Index) -> Flags:
-    """Keep the nearest of each name's chosen pairs. All the arrays are [pair], and `room` says how many."""
-    rooms = np.broadcast_to(room, name.shape)
-    sizes = np.bincount(name, is_chosen).astype(np.int64)
-    crowded = np.flatnonzero(is_chosen & (sizes[name] > rooms))
+def _nearest(is_chosen: Flags, name: Index, distance: Index, room: Index) -> Flags:
+    """Keep the nearest of each name's chosen pairs. `room` is [name] and says how many; the rest are [pair]."""
+    chosen = np.flatnonzero(is_chosen)
+    sizes = np.bincount(name[chosen], minlength=len(room))
+    crowded = chosen[(sizes > room)[name[chosen]]]
     if not len(crowded):
         return is_chosen
     nearest_first = crowded[np.argsort(name[crowded] * 2 * FAR + distance[crowded], kind="stable")]
-    rank = ramp(np.bincount(name[crowded]))
+    rank = ramp(sizes[sizes > room])
     is_kept = is_chosen.copy()
-    is_kept[nearest_first[rank >= rooms[nearest_first]]] = False
+    is_kept[nearest_first[rank >= room[name[nearest_first]]]] = False
     return is_kept

@@ -4,12 +4,17 @@ onnxruntime rounds an LSTM's inputs and states to eight bits too, on a scale tha
 lanes. One lane more holds those extremes fixed, so that a sequence's result does not depend on what lies beside it.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from varmisuse.training.networks.layers import LaneLSTM, Tensors, rows
+from varmisuse.training.networks.cells import EMPTY, EXTRA, Cells, appended, cells_of
+from varmisuse.training.networks.encoder import Pass
+from varmisuse.training.networks.layered import Direction
+from varmisuse.training.networks.layers import LaneLSTM, Tensors, rows, with_zero_row
+from varmisuse.training.networks.loops import looped, of_rank
 
 LARGEST_INPUT = 4.0  # of an LSTM; the few that lie beyond are clipped
 _LARGEST_WEIGHT = 63  # seven bits, since AVX2 adds two products in 16
@@ -59,29 +64,65 @@ class EightBitLSTM(nn.Module):
         self.register_buffer("state_weight_scale", state_scale)
         self.register_buffer("bias", torch.cat([bias, torch.zeros_like(bias)])[None])
 
-    def forward(self, items: Tensor, lanes: Tensor, steps: Tensor) -> Tensor:
-        """As `LaneLSTM.forward`."""
+    def forward(self, read: Callable[[Tensor], list[Tensor]], cells: Cells) -> Tensor:
+        """Return [cell, size]: twice the states. `read` maps items to the parts of their inputs, and no item to 0."""
         # An empty step shuts every gate. The extra lane's steps open them all, so its states stay at 1 and -1.
-        special = torch.zeros(2, self.inputs + _SHUTTING_CHANNELS + 1)
-        special[0, self.inputs : -1] = LARGEST_INPUT
-        special[1, self.inputs : -1] = -LARGEST_INPUT
-        special[1, -1] = LARGEST_INPUT
-        clipped = items.clamp(-LARGEST_INPUT, LARGEST_INPUT)
-        padded = nn.functional.pad(clipped, (0, _SHUTTING_CHANNELS + 1))
-        table = torch.cat([padded, _constant(special)])
-        extra_lane = torch.zeros_like(lanes[:, :1]) + (items.shape[0] + 1)
-        packed = rows(table, torch.cat([lanes, extra_lane], 1))  # [steps, lanes + 1, inputs + channels]
-
+        channels = torch.zeros(3, _SHUTTING_CHANNELS + 1)
+        channels[EMPTY, :-1] = LARGEST_INPUT
+        channels[EXTRA, :-1] = -LARGEST_INPUT
+        channels[EXTRA, -1] = LARGEST_INPUT
+        channels_by_sort = _constant(channels)
         signs = torch.ones(1, 1, self.size)
         signs[..., 0] = -1
-        start = torch.cat([packed.new_zeros((1, lanes.shape[1], self.size)), _constant(signs)], 1)
+        start = torch.cat([self.bias.new_zeros((1, cells.lanes, self.size)), _constant(signs)], 1)
         weights = (self.input_weight, self.state_weight, self.bias, self.input_weight_scale, self.state_weight_scale)
-        arguments = (packed, start, start * _SATURATED, self.size, *weights)
-        states: Tensor = _Operator.apply(*arguments)  # type: ignore[no-untyped-call]
-        step = torch.div(
-            steps, lanes.shape[1], rounding_mode="trunc"
-        )  # each step has one lane more than `steps` counts
-        return rows(states.reshape(-1, self.size), steps + step)
+
+        def some_steps(state: Tensor, cell: Tensor, block: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+            parts = [*read(rows(cells.item, block)), rows(channels_by_sort, rows(cells.sort, block))]
+            clipped = torch.cat(parts, 1).clamp(-LARGEST_INPUT, LARGEST_INPUT)
+            packed = clipped.reshape(-1, cells.lanes + 1, self.input_weight.shape[1])
+            arguments = (packed, state, cell, self.size, *weights)
+            states, state, cell = _Operator.apply(*arguments)  # type: ignore[no-untyped-call]
+            return state, cell, 2 * states
+
+        return looped(some_steps, [start, start * _SATURATED], cells.blocks).reshape(-1, self.size)
+
+
+class EightBitDirection(nn.Module):
+    """A `Direction` whose LSTMs look up their inputs as they go, so that no large array is made in between."""
+
+    def __init__(self, original: Direction) -> None:
+        super().__init__()
+        self.direction = original.direction
+        self.context = EightBitLSTM(original.context)
+        self.dynamic = EightBitLSTM(original.dynamic)
+        self.main = EightBitLSTM(original.main)
+
+    def forward(self, inputs: Tensors, nodes: Tensor, places: Tensor) -> Pass:
+        """As `Direction.forward`."""
+        along_nodes = cells_of(inputs[f"node_{self.direction}"], inputs[f"node_{self.direction}_step"])
+        along_variables = cells_of(inputs[f"variable_{self.direction}"], inputs[f"variable_{self.direction}_step"])
+        # One past the last node is no node, and likewise for occurrences.
+        nodes, places = with_zero_row(nodes), with_zero_row(places)
+        node_of = appended(inputs["occurrence_node"], along_nodes.items)
+        occurrence_of = appended(inputs["occurrence"], along_variables.items)
+
+        context_states = self.context(lambda node: [rows(nodes, node)], along_nodes)
+
+        def context(node: Tensor) -> Tensor:
+            return rows(context_states, rows(along_nodes.of_item, node)) + 0.5 * rows(nodes, node)
+
+        def seen(occurrence: Tensor) -> list[Tensor]:
+            return [context(rows(node_of, occurrence)), rows(places, occurrence)]
+
+        embeddings = self.dynamic(seen, along_variables)
+        embedding_of = rows(along_variables.of_item, occurrence_of)
+
+        def read(node: Tensor) -> list[Tensor]:
+            return [context(node), rows(embeddings, rows(embedding_of, node))]
+
+        states = self.main(read, along_nodes)
+        return Pass(rows(states, along_nodes.of_item[:-1]), rows(embeddings, along_variables.of_item[:-1]))
 
 
 def _constant(values: Tensor) -> Tensor:
@@ -93,8 +134,10 @@ class _Operator(torch.autograd.Function):
     """Stands for onnxruntime's operator while the graph is traced."""
 
     @staticmethod
-    def forward(_context: Any, packed: Tensor, _state: Tensor, _cell: Tensor, size: int, *_weights: Tensor) -> Tensor:
-        return packed.new_zeros((packed.shape[0], 1, packed.shape[1], size))
+    def forward(
+        _context: Any, packed: Tensor, state: Tensor, cell: Tensor, size: int, *_weights: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        return packed.new_zeros((packed.shape[0], 1, packed.shape[1], size)), state.clone(), cell.clone()
 
     @staticmethod
     def symbolic(graph: Any, packed: Any, state: Any, cell: Any, size: int, *weights: Any) -> Any:
@@ -104,16 +147,17 @@ class _Operator(torch.autograd.Function):
         zero = graph.op("Constant", value_t=torch.zeros(1, 4 * size, dtype=torch.int8))
         inputs = (packed, input_weight, state_weight, bias, absent, state, cell, absent)
         scales = (input_scale, zero, state_scale, zero)
-        states = graph.op("com.microsoft::DynamicQuantizeLSTM", *inputs, *scales, hidden_size_i=size)
-        return states.setType(packed.type().with_sizes([None, 1, None, size]))
+        outputs = graph.op("com.microsoft::DynamicQuantizeLSTM", *inputs, *scales, hidden_size_i=size, outputs=3)
+        states, last_state, last_cell = outputs
+        return of_rank(states, packed, more=1), of_rank(last_state, state), of_rank(last_cell, cell)
 
 
 def round_weights(network: nn.Module) -> None:
     """Put the twins in place of a network's LSTMs and tables of name pieces."""
     for module in list(network.modules()):
         for name, child in module.named_children():
-            if isinstance(child, LaneLSTM):
-                setattr(module, name, EightBitLSTM(child))
+            if isinstance(child, Direction):
+                setattr(module, name, EightBitDirection(child))
         table = getattr(module, "piece_table", None)
         if table is not None:
             whole, scale = _rounded(table.detach(), _LARGEST_ENTRY, dim=1)

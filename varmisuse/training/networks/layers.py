@@ -19,7 +19,12 @@ def rows(table: Tensor, index: Tensor) -> Tensor:
 
 def rows_or_zero(table: Tensor, index: Tensor) -> Tensor:
     """The same, where an index one past the end gives zeros."""
-    return rows(torch.cat([table, torch.zeros_like(table[:1])]), index)
+    return rows(with_zero_row(table), index)
+
+
+def with_zero_row(table: Tensor) -> Tensor:
+    """Return the table with a row of zeros at its end."""
+    return torch.cat([table, torch.zeros_like(table[:1])])
 
 
 def against_keys(queries: Tensor, keys: Tensor, inputs: Tensors) -> Tensor:

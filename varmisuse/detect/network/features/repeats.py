@@ -90,8 +90,9 @@ class _Tally:
         The slot itself does not count, nor does the neighbour of the slot that `without` names.
         """
         key_in_unit = key * MIX + self._unit.astype(np.uint64)
-        _, first_of_row, row = np.unique(key_in_unit, return_index=True, return_inverse=True)
-        widths = self._batch.widths[self._unit[first_of_row]]  # [row]; the rows lie end to end
+        keys, row = np.unique(key_in_unit, return_inverse=True)
+        widths = np.empty(len(keys), np.int64)  # [row]; the rows lie end to end
+        widths[row] = self._batch.widths[self._unit]
         row_start = (np.cumsum(widths) - widths)[row]  # [occurrence]
         cell = row_start + self._column
         table = np.bincount(cell, minlength=widths.sum())

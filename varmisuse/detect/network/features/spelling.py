@@ -19,14 +19,13 @@ def spelling(batch: Batch) -> Columns:
     signatures = batch.words["signature"]
     own = signatures[batch.variable_name][batch.candidate]  # [pair]
     own_bits = np.bitwise_count(own)
-    around = np.repeat(_neighbours(batch), batch.sizes, axis=1)  # [neighbour, pair]
-    overlaps = np.bitwise_count(around & own) / np.maximum(own_bits, 1).astype(np.float32)
-    are_equal = around == own
+    whole = np.maximum(own_bits, 1).astype(np.float32)
 
     columns: Columns = {"log_name_size": scaled_log(own_bits)}
-    for neighbour, overlap, is_equal in zip(NEIGHBOURS, overlaps, are_equal, strict=True):
-        columns[f"overlaps_{neighbour}"] = overlap
-        columns[f"spelled_as_{neighbour}"] = is_equal
+    for neighbour, by_slot in zip(NEIGHBOURS, _neighbours(batch), strict=True):
+        theirs = by_slot.repeat(batch.sizes)  # [pair]
+        columns[f"overlaps_{neighbour}"] = np.bitwise_count(theirs & own) / whole
+        columns[f"spelled_as_{neighbour}"] = theirs == own
     return columns
 
 

@@ -85,14 +85,20 @@ def _confusions(scores: Scores, sides: Sides) -> Columns:
     batch = scores.batch
     width = len(batch.variables)
     held = batch.candidate[scores.written][batch.slot]  # [pair]
-    couples, couple_of_pair = np.unique(held * width + batch.candidate, return_inverse=True)
-    confusion = np.exp(-np.logaddexp(0, -scores.log_odds))  # [pair]: the candidate's share of the two's probability
+    is_involved = np.zeros(width, np.bool_)  # [variable]
+    is_involved[sides.found.variable] = True
+    is_involved[sides.suggested.variable] = True
+    pairs = np.flatnonzero(is_involved[held] & is_involved[batch.candidate])  # from here on, only these
+    own_pair = np.searchsorted(pairs, sides.suggested.pair)  # [suspect]
+
+    couples, couple_of_pair = np.unique(held[pairs] * width + batch.candidate[pairs], return_inverse=True)
+    confusion = np.exp(-np.logaddexp(0, -scores.log_odds[pairs]))  # the candidate's share of the two's probability
     # [couple]
     totals = with_default(np.bincount(couple_of_pair, confusion), 0)
     chances = with_default(np.bincount(couple_of_pair), 0)
 
-    same = couple_of_pair[sides.suggested.pair]
-    same_total = totals[same] - confusion[sides.suggested.pair]
+    same = couple_of_pair[own_pair]
+    same_total = totals[same] - confusion[own_pair]
     same_chances = chances[same] - 1
 
     reversed_couple = sides.suggested.variable * width + sides.found.variable

@@ -1,6 +1,7 @@
 """What kind of code a suspect is in. Short names and unread variables mark samples and tests, where anything goes."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,7 @@ def _of_function(batch: Batch, sides: Sides, strings: Sequence[str]) -> Columns:
     }
 
 
+@lru_cache(10_000)
 def _is_test(function_name: str) -> bool:
     """In a wide unit, a test's callback is named after the function that it is handed to."""
     return function_name in TEST_CALLEES or split_name(function_name)[:1] == ["test"]

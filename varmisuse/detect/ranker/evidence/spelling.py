@@ -1,5 +1,6 @@
 """How a suspect's two names are spelled, and how alike they are."""
 
+import struct
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -13,6 +14,7 @@ from varmisuse.runtime.vocabulary import split_name
 
 LONGEST_NAME = 40  # characters that are compared
 _FACTS = (*SPELLING, *NAMING)
+_ROW = struct.Struct(f"{len(_FACTS)}d")
 _RECEIVERS = ("self", "cls", "that", "me", "_this")
 
 
@@ -23,11 +25,12 @@ def spelling(batch: Batch, sides: Sides, strings: Sequence[str]) -> Columns:
     rows = []
     for found, suggested in zip(found_names, suggested_names, strict=True):
         rows.append(_row(strings[found], strings[suggested]))
-    return dict(zip(_FACTS, np.array(rows).T, strict=True))
+    table = np.frombuffer(b"".join(rows)).reshape(-1, len(_FACTS))
+    return dict(zip(_FACTS, table.T, strict=True))
 
 
 @lru_cache(10_000)
-def _row(found_name: str, suggested_name: str) -> tuple[float, ...]:
+def _row(found_name: str, suggested_name: str) -> bytes:
     """Return the facts about two names, in the order of `_FACTS`."""
     found = found_name.lower()[:LONGEST_NAME]
     suggested = suggested_name.lower()[:LONGEST_NAME]
@@ -36,7 +39,7 @@ def _row(found_name: str, suggested_name: str) -> tuple[float, ...]:
     facts |= _letters(found, suggested)
     facts |= _one_name("found", found, suggested)
     facts |= _one_name("suggested", suggested, found)
-    return tuple(map(facts.__getitem__, _FACTS))
+    return _ROW.pack(*map(facts.__getitem__, _FACTS))
 
 
 def _pieces(found: list[str], suggested: list[str]) -> dict[str, float]:
@@ -83,6 +86,7 @@ def _shared_start(first: str, second: str) -> int:
     return shorter
 
 
+@lru_cache(10_000)
 def _bigrams(name: str) -> set[str]:
     padded = f" {name} "
     return {padded[start : start + 2] for start in range(len(padded) - 1)}
