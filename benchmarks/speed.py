@@ -4,7 +4,7 @@
 
 pylint, pyflakes, mypy, pre-commit and a `python` with jedi are taken from PATH. Install them apart from any library:
 pylint is slower where it can read what the code imports. `--node-modules` holds eslint, @eslint/js and
-typescript-eslint.
+typescript-eslint. `--avx2` times the main scans again with newer instructions hidden; see plain_avx2.c.
 """
 
 import argparse
@@ -17,14 +17,14 @@ import tempfile
 from pathlib import Path
 
 import workloads
-from timing import check_out, commit_all, lines, measure, row
+from timing import Timing, check_out, commit_all, held_to_avx2, lines, measure, row
 
 MEDIUM = workloads.PROJECT
 LARGE = ("ansible/ansible", "freeipa/freeipa", "biolab/orange3", "ganeti/ganeti", MEDIUM)
 SCRIPTS = {"JavaScript": "openstreetmap/iD", "TypeScript": "xtermjs/xterm.js"}
 COLD = "varmisuse scan --no-cache"
 PYLINT = "pylint --rcfile=/dev/null --persistent=n --exit-zero"
-PATIENCE = 12  # on the large tree, a peer is stopped at this many times our own time
+PATIENCE = 20  # on the large tree, a peer is stopped at this many times our own time
 ESLINT = """import js from "@eslint/js";
 import ts from "typescript-eslint";
 export default [js.configs.recommended, ...(%s ? ts.configs.recommended : [])];
@@ -33,33 +33,43 @@ DOT = re.compile(r"[^#'\"]*[a-z]\.(?=[a-z])")
 JEDI = "import jedi, sys; jedi.Script(path=sys.argv[1]).complete(int(sys.argv[2]), int(sys.argv[3]) - 1)"
 
 
-def _tree(folder: Path, files: list[Path], title: str, patience: float, runs: int) -> None:
+def _on_avx2(options: argparse.Namespace, command: str, folder: Path, runs: int, peer: tuple[str, Timing]) -> None:
+    """The peer is not timed again, since it makes no use of the newer instructions."""
+    if options.avx2:
+        row("The same, held to AVX2", measure(held_to_avx2(command, folder.parent), folder, runs), peer)
+
+
+def _tree(folder: Path, options: argparse.Namespace, files: list[Path], title: str, patience: float, runs: int) -> None:
     cold = measure(COLD, folder, runs)
     peers = {
         "`pylint -j2`": f"{PYLINT} -j2 --recursive=y .",
         "pyflakes": "pyflakes .",
         "mypy": "mypy --cache-dir=/dev/null --ignore-missing-imports --check-untyped-defs --explicit-package-bases .",
     }
-    timings = ((name, measure(peer, folder, 1, patience * cold.seconds, 2)) for name, peer in peers.items())
+    timings = [(name, measure(peer, folder, 1, patience * cold.seconds, 2)) for name, peer in peers.items()]
     row(f"Cold scan of {title}, {lines(*files):,} lines", cold, *timings)
+    _on_avx2(options, COLD, folder, runs, timings[0])
     measure("varmisuse scan", folder)
     row("The same again, nothing changed", measure("varmisuse scan", folder, 3), ("cold", cold))
 
 
 def medium(folder: Path, options: argparse.Namespace) -> None:
     """A Python project."""
-    _tree(folder, check_out(MEDIUM, "python", options.repos, folder), MEDIUM, 1000, 3)
+    _tree(folder, options, check_out(MEDIUM, "python", options.repos, folder), MEDIUM, 1000, 3)
 
 
-def library(folder: Path, _options: argparse.Namespace) -> None:
+def library(folder: Path, options: argparse.Namespace) -> None:
     """The standard library's top-level modules, on which pylint is quick, and one of them that imports little."""
     for module in Path(sysconfig.get_path("stdlib")).glob("*.py"):
         shutil.copy(module, folder / f"std_{module.name}")  # under its own name it would hide the real one from pylint
     title = f"Cold scan of the standard library's top-level modules, {lines(*folder.glob('*.py')):,} lines"
-    row(title, measure(COLD, folder, 3), ("`pylint -j2`", measure(f"{PYLINT} -j2 --recursive=y .", folder)))
+    on_tree = ("`pylint -j2`", measure(f"{PYLINT} -j2 --recursive=y .", folder))
+    row(title, measure(COLD, folder, 3), on_tree)
+    _on_avx2(options, COLD, folder, 3, on_tree)
     file = folder / "std_textwrap.py"
     peer = measure(f"{PYLINT} {file}", folder, 5)
     row(f"`textwrap.py`, {lines(file)} lines with one import", measure(f"{COLD} {file}", folder, 9), ("pylint", peer))
+    _on_avx2(options, f"{COLD} {file}", folder, 9, ("pylint", peer))
 
 
 def review(folder: Path, options: argparse.Namespace) -> None:
@@ -68,13 +78,15 @@ def review(folder: Path, options: argparse.Namespace) -> None:
     one_suspect = f"{COLD} --depth review {workloads.EXAMPLE}"
     measure(one_suspect, folder)
     row("`--depth review` of one small file", measure(one_suspect, folder, 2))
-    row(f"`--depth review` of {MEDIUM}, {lines(*files):,} lines", measure(f"{COLD} --depth review", folder))
+    peer = ("`pylint -j2`", measure(f"{PYLINT} -j2 --recursive=y .", folder))
+    row(f"`--depth review` of {MEDIUM}, {lines(*files):,} lines", measure(f"{COLD} --depth review", folder), peer)
+    _on_avx2(options, f"{COLD} --depth review", folder, 1, peer)
 
 
 def large(folder: Path, options: argparse.Namespace) -> None:
     """Five of them together, and one changed file among them."""
     files = [file for name in LARGE for file in check_out(name, "python", options.repos, folder / name.split("/")[1])]
-    _tree(folder, files, "five Python projects", PATIENCE, 1)
+    _tree(folder, options, files, "five Python projects", PATIENCE, 1)
     commit_all(folder)
     changed = min(files, key=lambda file: abs(lines(file) - 500))
     changed.write_bytes(changed.read_bytes() + b"\n\ndef added(first, second):\n    return first - second\n")
@@ -110,6 +122,7 @@ def scripts(folder: Path, options: argparse.Namespace) -> None:
         (own / "eslint.config.mjs").write_text(ESLINT % json.dumps(language == "TypeScript"))
         peer = measure("node node_modules/eslint/bin/eslint.js --config eslint.config.mjs .", own, 3)
         row(f"Cold scan of {name}, {count:,} lines of {language}", cold, ("ESLint", peer))
+        _on_avx2(options, COLD, own, 3, ("ESLint", peer))
 
 
 def complete(folder: Path, options: argparse.Namespace) -> None:
@@ -134,6 +147,7 @@ def main() -> None:
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(cases))
     parser.add_argument("--repos", type=Path, help="clones named owner+name; without it they are downloaded")
     parser.add_argument("--node-modules", type=Path, default=Path("node_modules"))
+    parser.add_argument("--avx2", action="store_true")
     options = parser.parse_args()
     print("| Work | Time | Peak memory | Beside it |\n|---|---:|---:|---|")
     for name in options.cases or cases:

@@ -64,6 +64,15 @@ def _once(command: str, folder: Path, limit: float, worst_code: int) -> Timing:
     return Timing(seconds, max(samples) // 1024, code)
 
 
+def held_to_avx2(command: str, scratch: Path) -> str:
+    """Return a command that runs as on a processor with nothing newer than AVX2. It needs a C compiler."""
+    library = scratch / "plain_avx2.so"
+    source = Path(__file__).with_name("plain_avx2.c")
+    subprocess.run(["cc", "-O2", "-shared", "-fPIC", source, "-o", library], check=True)
+    c_library = "glibc.cpu.hwcaps=-AVX512F,-AVX512VL,-AVX512BW,-AVX512DQ,-AVX512CD"  # it chooses before any preload
+    return f"env LD_PRELOAD={library} GLIBC_TUNABLES={c_library} {command}"
+
+
 def pinned(name: str) -> PinnedRepository:
     """Return a repository's row in the manifest of mature code."""
     return next(row for row in read_rows(PINNED, PinnedRepository) if row.repo == name)
