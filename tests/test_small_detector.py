@@ -42,6 +42,16 @@ def test_rounded_weights_come_back_as_they_were_stored(tmp_path):
     torch.testing.assert_close(load_detector(tmp_path).state_dict(), network.state_dict(), rtol=0, atol=2e-3)
 
 
+def test_a_small_network_exports_in_eight_bits(tmp_path):
+    settings = replace(MODEL.description.settings, embedding=8, dynamic=8, main=8)
+    network = Detector(settings, MODEL.vocabulary)
+    write_model(tmp_path, uncalibrated("python", settings), network_parts(network))
+    scores = scores_of(Model(tmp_path), Purpose.TRAINING)
+    arrays = inputs.network_inputs(scores.batch, settings)
+    logits, *_ = network({name: torch.tensor(array) for name, array in arrays.items()})
+    np.testing.assert_allclose(scores.logits, logits.detach(), atol=0.02)
+
+
 def test_a_glance_spares_most_pairs_and_keeps_the_strong_suspects(monkeypatch):
     glanced = scores_of(MODEL, Purpose.SCAN)
     monkeypatch.setattr(inputs, "GLANCE_MARGIN", np.inf)

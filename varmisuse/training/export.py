@@ -92,8 +92,8 @@ def _as_stored(network: Network, weights: Mapping[str, Tensor]) -> Network:
 def _traced(network: Network) -> onnx.ModelProto:
     """Return the network's graph, in which each parameter is an input."""
     inputs = network.sample_inputs()
-    # The exporter would merge parameters that happen to be equal.
-    distinct = {name: 0.1 * torch.randn(weight.shape) for name, weight in network.state_dict().items()}
+    # The exporter would merge parameters that happen to be equal, as the scales of small weights are.
+    distinct = {name: torch.randn(weight.shape) for name, weight in network.state_dict().items()}
     twin = _as_stored(network, distinct)
     any_size = {}
     for name, array in inputs.items():
