@@ -6,6 +6,7 @@ from pathlib import Path
 
 _CGROUPS = Path("/sys/fs/cgroup")
 _OWN_CGROUPS = Path("/proc/self/cgroup")
+_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_MAX = -1, -2, -4
 
 
 def available_cores() -> int:
@@ -30,6 +31,18 @@ def available_memory() -> int | None:
         limits += _numbers(group / "memory.max")
         limits += _numbers(group / "memory.limit_in_bytes")  # version 1
     return min(limits, default=None)
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from returning large arrays to the system, from which the next batch would fault them in again."""
+    import ctypes
+    import platform
+
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_MAX, 0)
+        mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+        mallopt(_M_TOP_PAD, 2**27)
 
 
 def _control_groups(controller: str) -> list[Path]:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from varmisuse.errors import VarmisuseError
-from varmisuse.machine import available_cores, available_memory
+from varmisuse.machine import available_cores, available_memory, keep_freed_memory
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -77,6 +77,7 @@ def _signals_held() -> Iterator[None]:
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    keep_freed_memory()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 

@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 MOST_LANES = 32
+_STEP_COST = 2  # what a step costs besides its lanes, in lanes
+_MOST_SHARERS = 5  # of a lane, beyond which sequences are short enough to even out
 Index = NDArray[np.int64]
 
 
@@ -59,16 +61,20 @@ def one_per_lane(lengths: Index) -> Lanes:
 
 
 def _lane_count(sizes: list[int]) -> int:
-    """Choose how many lanes to use for sizes in falling order. A lane fewer than would fit can save padding."""
+    """Choose how many lanes to use for sizes in falling order."""
     total, longest = sum(sizes), sizes[0]
 
     def cost(lanes: int) -> float:
         steps = max(longest, total / lanes)
-        return steps * (lanes + 1)  # a step costs about one lane's work besides its own
+        # Of one more than `lanes` sequences, two share a lane; of one more than twice as many, three; and so on.
+        for others in range(1, min(_MOST_SHARERS, (len(sizes) - 1) // lanes + 1)):
+            last = others * lanes
+            steps = max(steps, sum(sizes[last - others : last + 1]))
+        return steps * (lanes + _STEP_COST)
 
-    fewer = min(total // longest, MOST_LANES - 1)
-    cheaper = min(fewer, fewer + 1, key=cost)
-    return min(cheaper, len(sizes))
+    fitting = min(total // longest, MOST_LANES)
+    most = min(2 * fitting, len(sizes), MOST_LANES)
+    return min(range(max(fitting // 2, 1), most + 1), key=cost)
 
 
 def _laid_out(lengths: Index, lane_of: Index, first_step: Index, *, steps: int, lanes: int) -> Lanes:

@@ -1,8 +1,6 @@
 """The device, the precision, and the other processes of a `torchrun` job."""
 
-import ctypes
 import os
-import platform
 import warnings
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -13,9 +11,8 @@ from typing import Any
 import torch
 from torch import distributed, nn
 
-from varmisuse.machine import available_cores
+from varmisuse.machine import available_cores, keep_freed_memory
 
-_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_MAX = -1, -2, -4
 _PATIENCE = timedelta(hours=12)  # the others wait while the first process encodes the sources
 
 
@@ -82,7 +79,7 @@ def set_up() -> Hardware:
         # torch counts the machine's cores, and a thread that waits for its turn holds up all the others.
         torch.set_num_threads(min(torch.get_num_threads(), available_cores()))
         torch.set_flush_denormal(True)
-        _keep_freed_memory()
+        keep_freed_memory()
     processes = int(os.environ.get("WORLD_SIZE", "1"))
     if processes > 1 and not distributed.is_initialized():
         distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=_PATIENCE)
@@ -94,12 +91,3 @@ def _processor_has_bfloat16() -> bool:
     torch_may = torch.backends.cpu.get_cpu_capability() == "AVX512"
     onednn_may = torch._C._has_mkldnn and torch.ops.mkldnn._is_mkldnn_bf16_supported()
     return bool(torch.cpu._is_avx512_bf16_supported() and torch_may and onednn_may)
-
-
-def _keep_freed_memory() -> None:
-    """glibc returns large tensors to the system at every step, and faulting them in again costs a quarter of it."""
-    if platform.libc_ver()[0] == "glibc":
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(_M_MMAP_MAX, 0)
-        mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
-        mallopt(_M_TOP_PAD, 2**27)

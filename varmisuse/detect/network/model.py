@@ -18,9 +18,9 @@ from varmisuse.syntax.tree.units import PlacedUnit, Unit
 from varmisuse.syntax.tree.wide import wide_units
 
 BATCH_NODES = 12_000  # with more, the arrays leave the processor's cache
-_FEWEST_LANES = 8  # unless they would be too few for the LSTMs to run well
+_FEWEST_LANES = 12  # unless they would be too few for the LSTMs to run well
 LARGEST_BATCH = 40_000  # nodes, weighted by their unit's variables, since memory goes with the pairs
-_DOUBLING_VARIABLES = 16  # so many make a node count twice
+_DOUBLING_VARIABLES = 48  # so many make a node count twice
 
 
 class Model(Runtime[DetectorDescription]):

@@ -49,7 +49,8 @@ def after_a_glance(
     few |= {name: rows(inputs[name], _padded(kept)) for name in _BY_PAIR}
     number_among_open = is_open.long().cumsum(0) + (_PADDING - 1)  # [S]
     few["slot"] = _padded(rows(number_among_open, rows(slot, kept)))
-    few["features"] = inputs["features"].index_select(1, _padded(kept))
+    columns = _padded(kept).expand(inputs["features"].shape[0], -1)
+    few["features"] = inputs["features"].gather(1, columns)  # exported, `index_select` takes twice as long
     exact, hidden = (output[_PADDING:] for output in objective(few, encoding))
 
     written_logit = rows(rough.scatter(0, kept, exact), written)

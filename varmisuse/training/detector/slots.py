@@ -71,8 +71,9 @@ class SlotsObjective(nn.Module):
         key = key + rows_or_zero(writes, inputs["write"])
         names = self.name(rows(encoding.names, inputs["variable_name"]))
         key = key + rows(names, inputs["candidate"])
-        features: Tensor = self.features(inputs["features"].T)
-        return key + features
+        # The features come as [feature, P], and the product is smaller to turn round than they are.
+        features = torch.addmm(self.features.bias[:, None], self.features.weight, inputs["features"])
+        return key + features.T
 
 
 def slots_loss(inputs: Tensors, logits: Tensor) -> Tensor:
