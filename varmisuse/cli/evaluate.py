@@ -1,7 +1,6 @@
 """`varmisuse evaluate`."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import click
@@ -81,6 +80,8 @@ def synthetic(
     output_format: str,
 ) -> None:
     """Score the network's own pointers on functions with and without an injected bug."""
+    from tempfile import TemporaryDirectory
+
     from varmisuse.detect.network.model import Model
     from varmisuse.runtime.folder import bundled
     from varmisuse.training.corpus.gather import gather

@@ -6,6 +6,7 @@ import io
 import os
 import signal
 import sys
+from contextlib import suppress
 from types import FrameType
 
 import click
@@ -42,8 +43,18 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(50_000)  # at the default, imports and syntax trees set off thousands of futile collections
     code = run(sys.argv[1:])
+    if sys.argv[1:2] in (["scan"], ["complete"]):
+        _exit_at_once(code)
     gc.freeze()  # nor is a last one needed
     sys.exit(code)
+
+
+def _exit_at_once(code: int) -> None:
+    """Skip unloading the libraries, a twentieth of a short run. The command has closed its files and its workers."""
+    with suppress(OSError):  # which the usual exit then reports
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(code)
 
 
 def _stand_in_for_closed_streams() -> None:
