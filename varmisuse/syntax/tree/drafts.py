@@ -47,7 +47,7 @@ class FileNodes:
     def __init__(self, outline: Outline, titles: dict[int, Title], hints: dict[int, int]) -> None:
         self._outline = outline
         self._titles = titles
-        self.links = _array(outline.parents + outline.statements + outline.ends).reshape(3, -1)
+        self.links = _array(outline.parents + outline.statements + outline.ends).reshape(3, -1)  # [3, node]
         self.offsets = _array(outline.offsets).astype(np.int32)
         self._depths = _array(outline.depths)
 
@@ -132,10 +132,7 @@ def _array(numbers: list[int]) -> _Numbers:
 
 
 def _joined(groups: Iterable[list[int]]) -> _Numbers:
-    numbers: list[int] = []
-    for group in groups:
-        numbers += group
-    return _array(numbers)
+    return _array(list(chain.from_iterable(groups)))
 
 
 def _numbers_in(stretches: list[range]) -> _Numbers:

@@ -20,7 +20,7 @@ Body = Callable[..., Sequence[Tensor]]
 def looped(body: Body, states: Sequence[Tensor], blocks: Tensor) -> Tensor:
     """Trace a loop over the first dimension of `blocks`, and return what the rounds give, stacked.
 
-    `body` takes the states and a block. It returns the next states and its result.
+    `body` takes the states, of which there is at least one, and a block. It returns the next states and its result.
     """
     started = _Start.apply(*states, blocks)  # type: ignore[no-untyped-call]
     stacked: Tensor = _End.apply(blocks, *body(*started))  # type: ignore[no-untyped-call]
@@ -40,8 +40,7 @@ class _Start(torch.autograd.Function):
 
     @staticmethod
     def symbolic(graph: Any, *inputs: Any) -> tuple[Any, ...]:
-        outputs = graph.op(f"{_DOMAIN}::{_START}", *inputs, outputs=len(inputs))
-        *states, block = outputs if len(inputs) > 1 else [outputs]
+        *states, block = graph.op(f"{_DOMAIN}::{_START}", *inputs, outputs=len(inputs))
         return *map(of_rank, states, inputs), of_rank(block, inputs[-1], more=-1)
 
 
